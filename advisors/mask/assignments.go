@@ -1,0 +1,179 @@
+package mask
+
+import "strings"
+
+// maxValue bounds the look ahead from one name, and so the work on any text.
+const maxValue = 4096
+
+// assignments finds literals that are given to, or compared with, a name such as
+// db_password or apiKey, in source code, settings files and command lines.
+func assignments(s string) []span {
+	var spans []span
+	for i := 0; i < len(s); {
+		if !isAlnum(s[i]) {
+			i++
+			continue
+		}
+		start := i
+		i = skip(s, i, isToken)
+		name := s[start:i]
+		kind := secretKind(name)
+		if kind == "" || start >= len(marker) && s[start-len(marker):start] == marker {
+			continue
+		}
+		rest := s[i:min(len(s), i+maxValue)]
+		from, to, secret := assignedValue(name, kind, rest)
+		if secret {
+			spans = append(spans, span{start: i + from, end: i + to, kind: kind})
+			i += to
+		}
+	}
+	return spans
+}
+
+// secretKind returns "password" or "secret" for a name that holds one. The end
+// of the name decides: token_url and password_length hold none.
+func secretKind(name string) string {
+	name = strings.TrimRight(name, "0123456789_-")
+	if len(name) < 3 || !in("dDeEtTnNyYsS", name[len(name)-1]) {
+		return ""
+	}
+	var buf [16]byte
+	at := len(buf)
+	for i := len(name) - 1; i >= 0 && at > 0; i-- {
+		if isAlnum(name[i]) {
+			at--
+			buf[at] = name[i] | 0x20 // lower case; digits have this bit already
+		}
+	}
+	endsWith := func(suffixes ...string) bool {
+		for _, suffix := range suffixes {
+			if n := len(buf) - len(suffix); string(buf[n:]) == suffix {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case endsWith("password", "passwd", "passphrase", "pwd", "dbpass") || strings.HasSuffix(name, "_PASS"):
+		return "password"
+	case endsWith("secret", "token", "credential", "credentials", "apikey", "secretkey", "accesskey", "privatekey",
+		"signingkey", "encryptionkey", "masterkey", "accountkey", "authkey", "appkey", "secretkeybase"):
+		return "secret"
+	}
+	return ""
+}
+
+// assignedValue finds the value in rest, the text after a secret's name, and
+// reports whether it is a secret.
+func assignedValue(name, kind, rest string) (from, to int, secret bool) {
+	i := skip(rest, 0, func(c byte) bool { return in("\"'`]\\", c) })
+	i = skipType(rest, skip(rest, i, isBlank))
+	from = skip(rest, i, func(c byte) bool { return in(":=!>", c) })
+	operator := rest[i:from]
+	switch operator {
+	case "=", ":", ":=", "=>", "==", "!=", "===", "!==":
+	default:
+		return 0, 0, false
+	}
+	tight := i == 0 && from < len(rest) && !isBlank(rest[from])
+	from = skip(rest, from, isBlank)
+	for _, wrapper := range []string{`[]byte("`, `b"`, `b'`, `\"`} {
+		if strings.HasPrefix(rest[from:], wrapper) {
+			from += len(wrapper) - 1
+		}
+	}
+	if from == len(rest) {
+		return 0, 0, false
+	}
+
+	if quote := rest[from]; in("\"'`", quote) {
+		from++
+		to = skip(rest, from, func(c byte) bool { return c != quote && c > ' ' })
+		if to == len(rest) || rest[to] != quote {
+			return 0, 0, false // a sentence, or not a literal at all
+		}
+		value := strings.TrimRight(rest[from:to], `\`)
+		return from, from + len(value), isSecretLiteral(value, kind)
+	}
+
+	to = skip(rest, from, func(c byte) bool { return c > ' ' && !in("\"'`\\,;&|()[]{}<>", c) })
+	if operator != "=" && operator != ":" || to < len(rest) && in(",()[{<", rest[to]) || !tight && !endsLine(rest[to:]) {
+		return 0, 0, false
+	}
+	value := rest[from:to]
+	if tight && operator == "=" && !has(name, isLower) { // NAME=value is a literal in a shell or a .env file
+		return from, to, isSecretLiteral(value, kind) && !isSelector(value)
+	}
+	return from, to, isSecretLiteral(value, kind) && !isExpression(value)
+}
+
+// skipType passes over the type in `token: str = "…"` and `token string = "…"`.
+func skipType(s string, i int) int {
+	start := skip(s, i, func(c byte) bool { return in(": &", c) })
+	end := skip(s, start, isAlnum)
+	if name := s[start:end]; name == "str" || strings.EqualFold(name, "string") {
+		return skip(s, end, isBlank)
+	}
+	return i
+}
+
+func endsLine(s string) bool {
+	s = strings.TrimLeft(s, " \t\r")
+	return s == "" || s[0] == '\n' || s[0] == '#'
+}
+
+// isSecretLiteral tells a secret from the other strings that such names are
+// given: field names, header names, paths and placeholders.
+func isSecretLiteral(value, kind string) bool {
+	if len(value) < 6 || isReference(value) || strings.Contains(value, "://") || strings.HasPrefix(value, "./") || strings.HasPrefix(value, "~/") ||
+		value[0] == '/' && !(has(value, isDigit) && has(value, isUpper)) {
+		return false
+	}
+	if kind == "secret" && len(value) < 8 {
+		return false
+	}
+	if hasOwnDigits(value) {
+		return true
+	}
+	lower := strings.ToLower(value)
+	words := skip(value, 0, func(c byte) bool { return isToken(c) || in(".:/", c) }) == len(value)
+	if kind == "password" {
+		return !words || !strings.Contains(lower, "passw") && lower != "required" && lower != "optional" && lower != "string"
+	}
+	return len(value) >= 20 && has(value, isUpper) && has(value, isLower) && secretKind(value) == "" && !strings.ContainsAny(value, "-_.")
+}
+
+// isExpression reports whether an unquoted value could be a variable or a type.
+func isExpression(value string) bool {
+	value = strings.TrimLeft(value, "*@$:!")
+	isName := value != "" && !isDigit(value[0]) && skip(value, 0, func(c byte) bool { return isAlnum(c) || in("_?!", c) }) == len(value)
+	if isName {
+		// new_password2 is a variable, and so is anything without digits of its own.
+		return !hasOwnDigits(value) || secretKind(value) != "" && strings.Contains(value, "_")
+	}
+	return isSelector(value) || !has(value, isDigit) || !has(value, isLower) && !has(value, isUpper)
+}
+
+// isSelector recognises cfg.db.password and Config::TOKEN.
+func isSelector(value string) bool {
+	parts := strings.FieldsFunc(value, func(r rune) bool { return r == '.' || r == ':' })
+	for _, part := range parts {
+		if isDigit(part[0]) || len(part) > 24 || skip(part, 0, func(c byte) bool { return isAlnum(c) || in("_?!", c) }) < len(part) {
+			return false
+		}
+	}
+	return len(parts) > 1
+}
+
+// hasOwnDigits ignores the digits of well-known names such as base64 and sha256.
+func hasOwnDigits(value string) bool {
+	if !has(value, isDigit) {
+		return false
+	}
+	value = strings.ToLower(value)
+	for _, known := range []string{"base64", "base32", "b64", "sha256", "sha512", "sha1", "md5", "utf8", "oauth2", "x509", "ed25519", "int64", "int32", "int8", "argon2", "pbkdf2", "k8s"} {
+		value = strings.ReplaceAll(value, known, "")
+	}
+	return has(value, isDigit)
+}

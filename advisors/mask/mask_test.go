@@ -1,0 +1,146 @@
+package mask
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+)
+
+// The credentials are made up, and assembled here so that no scanner takes this file for a leak.
+const (
+	random = "q7Zr2LmX9vTb4NcK8wYd3HsF6jPa5GeU1oRi"
+	line64 = random + "Ab/Cd+Ef0123456789GhIjKlMnOp"
+	begin  = "-----BEGIN RSA " + "PRIVATE KEY-----"
+	end    = "-----END RSA " + "PRIVATE KEY-----"
+)
+
+// In each case, «» encloses what must be masked.
+var secrets = []struct{ kind, text string }{
+	{"private-key", begin + "\n«" + line64 + "»\n«" + line64 + "»\n«Zm9vYg==»\n" + end + "\nafter"},
+	{"private-key", " " + begin + "\r\n-«" + line64 + "»\r\n-«Zm9v»\r\n+«" + line64 + "»\r\n " + end},
+	{"private-key", `{"private_key": "` + begin + `\n«` + line64 + `»\n«Zm9v»\n` + end + `\n"}`},
+	{"private-key", `key := "` + begin + `\n" +` + "\n\t\"«" + line64 + `»\n" +` + "\n\t\"" + end + `"`},
+	{"private-key", begin + "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00\n\n«" + line64 + "»\nrun(evil)\n" + end},
+	{"anthropic-key", "use «sk-" + "ant-api03-" + random + "»."},
+	{"api-key", `client("«sk-` + "proj-" + random + `»")`},
+	{"github-token", `token = "«gh` + "p_" + random + `»"`},
+	{"github-token", "https://«gh" + "p_" + random + "»@example.com/a.git"},
+	{"aws-key", "id: «AK" + "IAQ7ZR2LMX9VTB4NCK»"},
+	{"slack-token", `"a\n«xo` + "xb-1234567890-" + random + `»"`},
+	{"google-key", "?key=«AI" + "za" + random + "»&q=1"},
+	{"jwt", "cookie «ey" + "JhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." + random + "»."},
+	{"authorization", `-H "Authorization: Bearer «` + random + `»"`},
+	{"url-password", "postgres://app:«p@ss-w0rd»@db:5432/app"},
+	{"url-password", "redis://:«hunter»@cache"},
+	{"password", `+	dbPassword := "«hunter2»"`},
+	{"password", `{"password": "«correcthorse»"}`},
+	{"password", `"{\"password\":\"«hunter22»\"}"`},
+	{"password", "export DB_PASSWORD=«swordfish» && run"},
+	{"password", "  password: «hunter2secret» # prod"},
+	{"password", "mysql --password=«s3cr3t!x» db"},
+	{"password", `if password == "«letmein1»" {`},
+	{"secret", `API_KEY: str = '«` + random + `»'`},
+	{"secret", `var jwtSecret = []byte("«0123456789abcdef»")`},
+	{"secret", `config['client_secret'] = "«` + random + `»";`},
+	{"secret", "aws_secret_access_key = «" + line64 + "»"},
+}
+
+func TestSecrets(t *testing.T) {
+	for _, c := range secrets {
+		var text, want string
+		for i, part := range strings.Split(strings.ReplaceAll(c.text, "»", "«"), "«") {
+			text += part
+			if i%2 == 1 {
+				part = marker + c.kind + "]"
+			}
+			want += part
+		}
+		spot := Spot{Line: 1 + strings.Count(c.text[:strings.Index(c.text, "«")], "\n"), Kind: c.kind}
+		if got, spots := Text(text); got != want || !reflect.DeepEqual(spots, []Spot{spot}) {
+			t.Errorf("got  %q %v\nwant %q %v", got, spots, want, spot)
+		}
+	}
+}
+
+const ordinary = `password := r.FormValue("password")
+token = request.headers["Authorization"]
+const passwordField = "user_password"
+csrfToken = "X-CSRF-Token"
+token_url = "https://example.com/oauth2/token"
+secret = os.environ.get("SECRET")
+password: string
+password: Base64String
+password = new_password2
+secret = sha256Digest
+token = cfg.v2.token
+Password: hashed2,
+connect(password=pw12345)
+DB_PASSWORD=${DB_PASSWORD}
+PASSWORD=$1
+API_TOKEN=settings.API_TOKEN
+password: "{{ vault_password }}"
+password: "Enter your password"
+password = ""
+private_key = "/etc/ssl/server.key"
+max_token = 1000000000
+password_min_length = 12345678
+if token == nil { return }
+dsn := fmt.Sprintf("postgres://%s:%s@%s/db", user, password, host)
+url = f"amqp://{user}:{password}@host"
+https://example.com:8443/a@b and ssh://git@example.com:22/x
+req.Header.Set("Authorization", "Bearer "+token)
+Basic authentication/authorization is off
+class="sk-folding-cube-container-large" task-0123456789abcdefghijklmn
+if strings.HasPrefix(s, "` + begin + `") { return parsePrivateKeyFromPEMBlock(s) }
+` + begin + `
+grant all to public
+` + end + `
+-----BEGIN CERTIFICATE-----
+` + line64 + `
+commit 3e53c67a9f0d4b1c8e2f7a6b5c4d3e2f1a0b9c8d
+`
+
+func TestOrdinaryCodeIsKept(t *testing.T) {
+	got, spots := Text(ordinary)
+	for _, spot := range spots {
+		t.Errorf("masked: %s", strings.Split(got, "\n")[spot.Line-1])
+	}
+	if got != ordinary {
+		t.Error("the text changed")
+	}
+}
+
+func FuzzText(f *testing.F) {
+	for _, c := range secrets {
+		f.Add(strings.NewReplacer("«", "", "»", "").Replace(c.text))
+	}
+	f.Add(ordinary)
+	f.Fuzz(func(t *testing.T, text string) {
+		masked, spots := Text(text)
+		if strings.Count(masked, "\n") != strings.Count(text, "\n") || (masked == text) != (len(spots) == 0) {
+			t.Fatalf("got %q, %v", masked, spots)
+		}
+		lines := strings.Split(masked, "\n")
+		for _, spot := range spots {
+			if !strings.Contains(lines[spot.Line-1], marker) {
+				t.Fatalf("nothing is masked at %v in %q", spot, masked)
+			}
+		}
+		if again, _ := Text(masked); again != masked {
+			t.Fatalf("masked twice:\n%q\n%q", masked, again)
+		}
+	})
+}
+
+// BenchmarkText includes texts that would make a careless scanner quadratic.
+func BenchmarkText(b *testing.B) {
+	for name, unit := range map[string]string{"code": ordinary, "prefixes": "sk-", "jwts": "eyJ-", "names": "token=", "urls": "://a:", "headers": begin} {
+		text := strings.Repeat(unit, 1<<20/len(unit))
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				Text(text)
+			}
+		})
+	}
+}

@@ -1,0 +1,135 @@
+package reply
+
+import (
+	"bytes"
+	"encoding/binary"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Clean turns what a program or an editor wrote into text that is safe to
+// store: UTF-8 with "\n" line ends, no byte order mark and no NUL. It reads
+// UTF-16 too, which is what a redirection writes in Windows PowerShell.
+func Clean(raw []byte) string {
+	text := string(raw)
+	if order := utf16Order(raw); order != nil {
+		units := make([]uint16, len(raw)/2)
+		for i := range units {
+			units[i] = order.Uint16(raw[2*i:])
+		}
+		text = string(utf16.Decode(units))
+	}
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	text = strings.ReplaceAll(text, "\x00", "")
+	text = strings.TrimLeft(text, "\uFEFF")
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	return strings.ReplaceAll(text, "\r", "\n")
+}
+
+// utf16Order returns the byte order of UTF-16 text, and nil for anything else.
+// Without a mark, it takes four ASCII characters in a row as proof.
+func utf16Order(raw []byte) binary.ByteOrder {
+	asciiAt := func(offset int) bool {
+		if len(raw) < 8 || len(raw)%2 != 0 {
+			return false
+		}
+		for i := 0; i < 8; i += 2 {
+			if c := raw[i+offset]; c == 0 || c >= utf8.RuneSelf || raw[i+1-offset] != 0 {
+				return false
+			}
+		}
+		return true
+	}
+	switch {
+	case bytes.HasPrefix(raw, []byte{0xFF, 0xFE}), asciiAt(0):
+		return binary.LittleEndian
+	case bytes.HasPrefix(raw, []byte{0xFE, 0xFF}), asciiAt(1):
+		return binary.BigEndian
+	}
+	return nil
+}
+
+// Visible returns text without the thinking that some models write inline.
+func Visible(text string) string { return visible(text, "") }
+
+func visible(text, artifact string) string {
+	for _, tag := range []string{"think", "thinking", "thought"} {
+		opener, closer := "<"+tag+">", "</"+tag+">"
+		if strings.Contains(text, opener) || strings.Contains(text, closer) {
+			// Some chat templates put the opener in the prompt, so a lone closer
+			// ends thinking too, unless it may have been copied from the artifact.
+			text = dropThinking(text, opener, closer, !strings.Contains(artifact, closer))
+		}
+	}
+	return text
+}
+
+// dropThinking removes blocks that open at the start of a line. A tag inside a
+// sentence or a code fence is something that the advisor is talking about.
+func dropThinking(text, opener, closer string, loneCloser bool) string {
+	var (
+		kept  strings.Builder
+		fence fence
+	)
+	for text != "" {
+		if rest, ok := strings.CutPrefix(strings.TrimLeft(text, " \t"), opener); ok && !fence.open() {
+			_, text, _ = strings.Cut(rest, closer)
+			text, loneCloser = strings.TrimLeft(text, " \t\n"), false
+			continue
+		}
+		end := strings.IndexByte(text, '\n') + 1
+		if end == 0 {
+			end = len(text)
+		}
+		line, trimmed := text[:end], strings.TrimSpace(text[:end])
+		closes := strings.HasPrefix(trimmed, closer) || strings.HasSuffix(trimmed, closer)
+		if !fence.holds(trimmed) && loneCloser && closes {
+			_, text, _ = strings.Cut(text, closer)
+			text, loneCloser = strings.TrimLeft(text, " \t\n"), false
+			kept.Reset()
+			continue
+		}
+		kept.WriteString(line)
+		text = text[end:]
+	}
+	return kept.String()
+}
+
+// fence follows Markdown code fences from line to line.
+type fence struct{ marker string }
+
+func (f *fence) open() bool { return f.marker != "" }
+
+// holds takes the next line, trimmed, and reports whether it is part of a fenced block.
+func (f *fence) holds(line string) bool {
+	if f.open() {
+		if strings.HasPrefix(line, f.marker) && strings.Trim(line, f.marker[:1]) == "" {
+			f.marker = ""
+		}
+		return true
+	}
+	line, _ = cutBullet(line)
+	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
+		return false
+	}
+	info := strings.TrimLeft(line, line[:1])
+	if !strings.Contains(info, "`") { // else it is a code span, closed on this line
+		f.marker = line[:len(line)-len(info)]
+	}
+	return true
+}
+
+// shorten cuts s to at most n bytes, between characters, and marks the cut.
+func shorten(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	if s = strings.TrimRight(s[:n], " \t\n"); s == "" {
+		return ""
+	}
+	return s + "…"
+}

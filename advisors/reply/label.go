@@ -1,0 +1,137 @@
+package reply
+
+import (
+	"strings"
+	"unicode"
+)
+
+// cutBullet removes a list marker: "- ", "* ", "• ", "1. " or "1) ".
+func cutBullet(s string) (string, bool) {
+	marker, rest, ok := strings.Cut(s, " ")
+	number := strings.TrimLeft(marker, "0123456789")
+	if ok && (marker == "-" || marker == "*" || marker == "•" || number != marker && (number == "." || number == ")")) {
+		return strings.TrimSpace(rest), true
+	}
+	return s, false
+}
+
+// undress removes the markup that may open a line. Quotation marks, comment
+// marks and a diff's "+" stay, so that what follows them is not taken for a label.
+func undress(s string) string {
+	markup := func(r rune) bool {
+		return strings.ContainsRune("#*_| \t", r) || r > unicode.MaxASCII && unicode.In(r, unicode.So, unicode.Mn, unicode.Zs, unicode.Cf)
+	}
+	s, _ = cutBullet(strings.TrimLeftFunc(s, markup))
+	return strings.TrimLeftFunc(s, markup)
+}
+
+// cutLabel returns what follows one of the labels, which come longest first. A
+// label ends at a separator or at the end of the line.
+func cutLabel(s string, labels ...string) (string, bool) {
+	for _, label := range labels {
+		if len(s) < len(label) || !strings.EqualFold(s[:len(label)], label) {
+			continue
+		}
+		rest := strings.TrimLeft(s[len(label):], "*_ \t\u00a0")
+		if rest == "" {
+			return "", true
+		}
+		for _, separator := range []string{":", "：", "- ", "—", "–", "=", "|", "→"} {
+			if value, ok := strings.CutPrefix(rest, separator); ok {
+				return trimEmphasis(value), true
+			}
+		}
+	}
+	return "", false
+}
+
+// trimEmphasis drops the marks that are left over from a bold label, and keeps
+// those that belong to the text.
+func trimEmphasis(s string) string {
+	if rest := strings.TrimLeft(s, "*_"); rest == "" || rest[0] == ' ' {
+		s = rest
+	}
+	s = strings.TrimSpace(s)
+	if strings.Count(s, "**")%2 == 1 {
+		s = strings.TrimSpace(strings.TrimSuffix(s, "**"))
+	}
+	return s
+}
+
+// cutVerdictLabel finds a verdict label that opens a line or a sentence.
+func cutVerdictLabel(s string) (string, bool) {
+	for first := true; ; first = false {
+		s = undress(s)
+		for _, lead := range []string{"my ", "final ", "overall ", "revised ", "updated ", "review "} {
+			if len(s) > len(lead) && strings.EqualFold(s[:len(lead)], lead) {
+				s = s[len(lead):]
+			}
+		}
+		if value, ok := cutLabel(s, "verdict"); ok && (first || value != "") {
+			return value, true
+		}
+		if value, ok := strings.CutPrefix(s, "VERDICT "); ok && bareVerdict(value) != "" {
+			return value, true
+		}
+		sentence, rest, ok := strings.Cut(s, ". ")
+		if !ok || strings.ContainsAny(sentence, "\"`“‘«:") || strings.HasPrefix(sentence, "'") || strings.Contains(sentence, " '") {
+			return "", false
+		}
+		s = rest
+	}
+}
+
+func cutNextLabel(s string) (string, bool) {
+	return cutLabel(undress(s), "recommended next action", "recommended next step", "next actions", "next action", "next steps", "next step", "next_action", "next")
+}
+
+// cutSeverity reads "[HIGH] text", "**High:** text", "HIGH text", a table row,
+// or a heading that is only a severity, for which the text is empty.
+func cutSeverity(s string) (Severity, string, bool) {
+	isRow := strings.HasPrefix(s, "|")
+	s = undress(s)
+	bracketed := strings.HasPrefix(s, "[") || strings.HasPrefix(s, "(") || strings.HasPrefix(s, "`[")
+	s = strings.TrimLeft(s, "`[(*")
+	end := strings.IndexFunc(s, notWordRune)
+	if end < 0 {
+		end = len(s)
+	}
+	name, rest := s[:end], s[end:]
+	severity := severityOf(name)
+	if severity == "" {
+		return "", "", false
+	}
+	if isRow {
+		rest = strings.TrimRight(rest, "| ")
+	}
+	if bracketed {
+		rest = strings.TrimLeft(rest, "*")
+		if !strings.HasPrefix(rest, "]") && !strings.HasPrefix(rest, ")") {
+			return "", "", false
+		}
+		rest = strings.TrimPrefix(rest[1:], "`")
+	}
+	if text, ok := cutLabel(rest, " severity", " findings", " issues", ""); ok {
+		return severity, text, true
+	}
+	if bracketed || strings.HasPrefix(rest, "** ") || name == string(severity) && rest[0] == ' ' {
+		return severity, trimEmphasis(rest), true
+	}
+	return "", "", false
+}
+
+func severityOf(name string) Severity {
+	switch strings.ToUpper(name) {
+	case "CRITICAL", "BLOCKER", "P0":
+		return Critical
+	case "HIGH", "MAJOR", "P1":
+		return High
+	case "MEDIUM", "MED", "MODERATE", "P2":
+		return Medium
+	case "LOW", "MINOR", "P3":
+		return Low
+	case "NIT", "NITS", "NITPICK", "INFO":
+		return Nit
+	}
+	return ""
+}

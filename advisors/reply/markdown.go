@@ -1,0 +1,205 @@
+package reply
+
+import (
+	"slices"
+	"strings"
+)
+
+// document is a reply taken apart, before any verdict is believed.
+type document struct {
+	claims        []claim
+	quotedVerdict bool // a verdict was seen where it does not count
+	findings      []Finding
+	ungraded      []Finding // list items without a severity
+	next          string
+	prose         []string // every other line
+}
+
+func read(text string) document {
+	if doc, ok := readJSON(text); ok {
+		return doc
+	}
+	r := reader{lines: splitLines(text)}
+	for r.at = 0; r.at < len(r.lines); r.at++ {
+		r.readLine()
+	}
+	return r.document
+}
+
+// line is a line of a reply that is not blank.
+type line struct {
+	raw        string
+	text       string // trimmed
+	indent     int    // beyond the reply's own margin
+	afterBlank bool
+	fenced     bool
+}
+
+func (l line) quoted() bool { return l.fenced || l.text[0] == '>' }
+
+func splitLines(text string) []line {
+	var (
+		lines  []line
+		fence  fence
+		blank  bool
+		margin = len(text) * 4
+	)
+	for raw := range strings.SplitSeq(text, "\n") {
+		trimmed := strings.TrimSpace(raw)
+		if trimmed == "" {
+			blank = true
+			continue
+		}
+		lead := raw[:len(raw)-len(strings.TrimLeft(raw, " \t"))]
+		indent := len(lead) + 3*strings.Count(lead, "\t")
+		margin = min(margin, indent)
+		lines = append(lines, line{raw: raw, text: trimmed, indent: indent, afterBlank: blank, fenced: fence.holds(trimmed)})
+		blank = false
+	}
+	for i := range lines {
+		lines[i].indent -= margin
+	}
+	return lines
+}
+
+type reader struct {
+	document
+	lines   []line
+	at      int
+	section Severity // set by a heading such as "### High"
+}
+
+func (r *reader) readLine() {
+	l := r.lines[r.at]
+	if l.quoted() {
+		r.quotedVerdict = r.quotedVerdict || mentionsVerdict(l.text)
+		r.prose = append(r.prose, l.raw)
+		return
+	}
+	if r.readFinding(l) || r.readClaims(l) || r.readNext(l) {
+		return
+	}
+	item, isItem := cutBullet(l.text)
+	switch {
+	case !isItem:
+		r.section = ""
+		if !mentionsVerdict(l.text) {
+			r.prose = append(r.prose, l.raw)
+		}
+	case r.section != "":
+		r.addFinding(r.section, item)
+	case l.indent == 0 && !saysNothing(item):
+		r.ungraded = append(r.ungraded, Finding{Medium, r.continued(item)})
+	}
+}
+
+// readClaims takes the verdicts that l states.
+func (r *reader) readClaims(l line) bool {
+	bare := bareVerdict(l.text)
+	if bare == "" && !mentionsVerdict(l.text) {
+		return false
+	}
+	c := claim{verdict: bare, text: l.text, before: r.neighbour(r.at, -1), after: r.neighbour(r.at, +1)}
+	if bare != "" {
+		// Without a label, only the first or the last line is a statement.
+		if l.indent < 4 && (c.opens() || c.after == "" && c.standsAlone()) {
+			r.claims = append(r.claims, c)
+		}
+		return true
+	}
+	value, ok := cutVerdictLabel(l.text)
+	if !ok || l.indent >= 4 || isTemplate(value) {
+		r.quotedVerdict = true
+		return false
+	}
+	if strings.IndexFunc(value, isWordRune) < 0 { // a heading: the value is below it
+		if r.at+1 == len(r.lines) || r.lines[r.at+1].quoted() {
+			return true
+		}
+		value = r.lines[r.at+1].text
+		names := slices.ContainsFunc(splitWords(value), func(w word) bool { return bareVerdict(w.text) != "" })
+		if readVerdict(value) == "" && !names || mentionsVerdict(value) || isTemplate(value) {
+			return true
+		}
+		r.at++
+		c.text, c.after = value, r.neighbour(r.at, +1)
+	}
+	c.verdict = readVerdict(value)
+	_, _, graded := cutSeverity(c.after)
+	_, isNext := cutNextLabel(c.after)
+	c.inForm = graded || isNext
+	r.claims = append(r.claims, c)
+	return true
+}
+
+// neighbour returns the nearest line with words, before or after line i.
+func (r *reader) neighbour(i, step int) string {
+	for i += step; i >= 0 && i < len(r.lines); i += step {
+		if strings.IndexFunc(r.lines[i].text, isWordRune) >= 0 {
+			return r.lines[i].text
+		}
+	}
+	return ""
+}
+
+func (r *reader) readFinding(l line) bool {
+	severity, text, ok := cutSeverity(l.text)
+	switch {
+	case !ok:
+		return false
+	case text == "":
+		r.section = severity
+	default:
+		r.addFinding(severity, text)
+	}
+	return true
+}
+
+func (r *reader) addFinding(severity Severity, text string) {
+	if text = r.continued(text); !saysNothing(text) {
+		r.findings = append(r.findings, Finding{severity, text})
+	}
+}
+
+func (r *reader) readNext(l line) bool {
+	action, ok := cutNextLabel(l.text)
+	if !ok {
+		return false
+	}
+	parts := []string{r.continued(action)}
+	// Under a heading, the action is the paragraph or the list below it.
+	for action == "" && r.at+1 < len(r.lines) {
+		below := r.lines[r.at+1]
+		if startsPart(below) || below.afterBlank && len(parts) > 1 {
+			break
+		}
+		item, _ := cutBullet(below.text)
+		parts = append(parts, item)
+		r.at++
+	}
+	r.next = strings.TrimSpace(strings.Join(parts, " "))
+	return true
+}
+
+// continued returns text with the indented lines that carry it on.
+func (r *reader) continued(text string) string {
+	parts, indent := []string{text}, r.lines[r.at].indent
+	for r.at+1 < len(r.lines) && r.lines[r.at+1].indent > indent && !startsPart(r.lines[r.at+1]) {
+		r.at++
+		item, _ := cutBullet(r.lines[r.at].text)
+		parts = append(parts, item)
+	}
+	return strings.Join(parts, " ")
+}
+
+// startsPart reports whether l begins something of its own.
+func startsPart(l line) bool {
+	_, _, graded := cutSeverity(l.text)
+	_, isNext := cutNextLabel(l.text)
+	_, isVerdict := cutVerdictLabel(l.text)
+	return l.quoted() || l.text[0] == '#' || graded || isNext || l.indent < 4 && (isVerdict || bareVerdict(l.text) != "")
+}
+
+func saysNothing(text string) bool {
+	return len(text) < 20 && slices.Contains([]string{"", "none", "na", "nonefound", "nofindings"}, gist(text))
+}
