@@ -1,0 +1,4 @@
+package policies
+
+// Hooks says how agent hooks behave.
+type Hooks struct{}
