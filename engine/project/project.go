@@ -27,6 +27,9 @@ type Options struct {
 	Store string
 	// Trusted allows what only a maintainer does, as COUNSEL_TRUSTED=1 does.
 	Trusted bool
+	// Confined is for a caller that acts for a model: nothing is trusted, whatever
+	// Trusted and Env say, and an artifact's path cannot leave the project.
+	Confined bool
 }
 
 // Open finds the project around opts.Dir. It creates nothing.
@@ -35,7 +38,13 @@ func Open(ctx context.Context, opts Options) (*Project, error) {
 		opts.Env = os.Environ()
 	}
 	w, err := workspace.Open(ctx, opts.Dir, opts.Env, map[string]string{"store": opts.Store}, opts.Trusted)
-	return (*Project)(w), err
+	if err != nil {
+		return nil, err
+	}
+	if opts.Confined {
+		w.Confine()
+	}
+	return (*Project)(w), nil
 }
 
 // Root is the top of the working tree.

@@ -22,9 +22,11 @@ type Workspace struct {
 	env              policies.Env
 	flags            map[string]string
 	trusted          bool
+	confined         bool
 
 	config   func() (*policies.Config, error)
 	settings func() (*policies.Settings, error)
+	stores   stores
 
 	mu      sync.Mutex
 	closers []func() error
@@ -117,6 +119,13 @@ func (w *Workspace) RequireTrust(action string) error {
 	}
 	return fault.New(fault.Input, "needs_trust", "%s is for a maintainer", action).WithHint("ask the owner to do it")
 }
+
+// Confine takes trust away, and keeps artifact paths inside the root. Call it
+// before the workspace is used.
+func (w *Workspace) Confine() { w.confined, w.trusted = true, false }
+
+// Confined reports whether artifact paths must stay inside the root.
+func (w *Workspace) Confined() bool { return w.confined }
 
 // OnClose registers what Close must release.
 func (w *Workspace) OnClose(release func() error) {
