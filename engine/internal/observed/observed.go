@@ -1,0 +1,162 @@
+// Package observed answers what recorded activity shows, so that a consult can
+// be validated on evidence and not on a claim.
+package observed
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/counsel/counsel/engine/fault"
+	"github.com/counsel/counsel/engine/internal/workspace"
+	"github.com/counsel/counsel/policies"
+	"github.com/counsel/counsel/ssot/activity"
+	"github.com/counsel/counsel/ssot/sqlite"
+	"github.com/counsel/counsel/triggers/streak"
+)
+
+// Streak is a trigger that recorded activity makes hold.
+type Streak struct {
+	Trigger policies.Trigger
+	// Subject is the module or the symbol. An unplanned change has none.
+	Subject, Reason string
+}
+
+// Failures returns the current run of failures in a row on a module. The module
+// may be a folder or a file in it, absolute, or relative to the caller's
+// directory or to the root.
+func Failures(ctx context.Context, w *workspace.Workspace, module string) (int, error) {
+	streaks, err := current(ctx, w)
+	if len(streaks) == 0 {
+		return 0, err
+	}
+	for _, from := range []string{w.Dir(), w.Root()} {
+		place, inside := Locate(w, from, module)
+		if !inside {
+			continue
+		}
+		count := max(streak.Find(streaks, policies.RepeatedFailure, place.Path).Count, streak.Find(streaks, policies.RepeatedFailure, place.Module).Count)
+		if count > 0 || place.Exists {
+			return count, nil
+		}
+	}
+	return 0, nil
+}
+
+// Misses returns how many searches in a row have missed a symbol, in any of its
+// spellings.
+func Misses(ctx context.Context, w *workspace.Workspace, symbol string) (int, error) {
+	streaks, err := current(ctx, w)
+	return streak.Find(streaks, policies.SymbolNotFound, symbol).Count, err
+}
+
+// Holding returns what recorded activity makes hold now, in the order of the
+// triggers' numbers.
+func Holding(ctx context.Context, w *workspace.Workspace) ([]Streak, error) {
+	streaks, err := current(ctx, w)
+	slices.SortStableFunc(streaks, func(a, b streak.Streak) int { return a.Trigger.Number() - b.Trigger.Number() })
+	var holding []Streak
+	for _, s := range streaks {
+		if s.Trigger == policies.UnplannedChange {
+			if len(holding) > 0 {
+				continue // Several runs may have edited, but there is one change.
+			}
+			s.Subject = ""
+		}
+		if s.Holds() {
+			holding = append(holding, Streak{s.Trigger, s.Subject, s.Reason()})
+		}
+	}
+	return holding, err
+}
+
+func current(ctx context.Context, w *workspace.Workspace) ([]streak.Streak, error) {
+	store, err := OpenExisting(ctx, w)
+	if store == nil {
+		return nil, err
+	}
+	defer store.Close()
+	stored, err := store.Streaks(ctx, w.Root(), time.Now().Add(-streak.Idle))
+	return fromStored(stored), Explain(w, err)
+}
+
+// Record stores an event and what it does to the streaks of the working tree,
+// and returns the streaks that moved.
+func Record(ctx context.Context, w *workspace.Workspace, store *activity.Store, event *activity.Event, step streak.Step) (moved []streak.Streak, err error) {
+	err = store.Update(ctx, func(tx activity.Tx) error {
+		stored, err := tx.Streaks(ctx, w.Root(), step.Time.Add(-streak.Idle))
+		if err != nil {
+			return err
+		}
+		moved = streak.Advance(fromStored(stored), step)
+		for _, s := range moved {
+			err := tx.SaveStreak(ctx, w.Root(), activity.Streak{
+				Name: string(s.Trigger), Subject: s.Subject, Count: s.Count, Program: s.Program,
+				Files: s.Files, Planned: s.Planned, Since: s.Since, Last: s.Last,
+			})
+			if err != nil {
+				return err
+			}
+		}
+		if err := tx.Append(ctx, event); err != nil {
+			return err
+		}
+		return tx.Expire(ctx, step.Time)
+	})
+	return moved, Explain(w, err)
+}
+
+func fromStored(stored []activity.Streak) []streak.Streak {
+	streaks := make([]streak.Streak, len(stored))
+	for i, s := range stored {
+		streaks[i] = streak.Streak{
+			Trigger: policies.Trigger(s.Name), Subject: s.Subject, Count: s.Count, Program: s.Program,
+			Files: s.Files, Planned: s.Planned, Since: s.Since, Last: s.Last,
+		}
+	}
+	return streaks
+}
+
+// Open opens the project's activity, and creates the file if need be. The
+// caller closes it.
+func Open(ctx context.Context, w *workspace.Workspace) (*activity.Store, error) {
+	path, err := w.StateFile(activity.FileName)
+	if err != nil {
+		return nil, err
+	}
+	store, err := activity.Open(ctx, path)
+	return store, Explain(w, err)
+}
+
+// OpenExisting is Open for a reader: where nothing was ever recorded, it
+// returns nil and creates nothing.
+func OpenExisting(ctx context.Context, w *workspace.Workspace) (*activity.Store, error) {
+	if _, err := os.Stat(filepath.Join(w.StateDir(), activity.FileName)); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return Open(ctx, w)
+}
+
+// Explain turns a failure of the activity file into an error for the user.
+func Explain(w *workspace.Workspace, err error) error {
+	if err == nil {
+		return nil
+	}
+	path := filepath.Join(w.StateDir(), activity.FileName)
+	switch {
+	case errors.Is(err, sqlite.ErrNewer):
+		return fault.New(fault.Newer, "store_newer", "%s: %w", path, err).WithHint("upgrade counsel")
+	case sqlite.IsDamaged(err):
+		return fault.New(fault.Runtime, "activity_damaged", "%s is damaged: %w", path, err).WithHint("move it away: it holds only the record of tool calls, and no consult")
+	case sqlite.IsBusy(err):
+		return fault.New(fault.Unavailable, "store_busy", "%s is locked by another process", path).WithHint("try again")
+	case sqlite.IsReadOnly(err):
+		return fault.New(fault.Unavailable, "store_read_only", "%s: %w", path, err).WithHint("make it and its folder writable")
+	default:
+		return err
+	}
+}

@@ -1,0 +1,1 @@
+hooks: {brief: on, notices: on, stop: warn, push: warn}
