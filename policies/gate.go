@@ -1,11 +1,14 @@
 package policies
 
 import (
+	"cmp"
 	"regexp/syntax"
 	"slices"
-
-	"github.com/bmatcuk/doublestar/v4"
+	"strings"
 )
+
+// PolicyGate is the built-in gate over counsel's own files.
+const PolicyGate = "policy"
 
 // Gate holds a merge until its advisor has signed off on the files it covers.
 type Gate struct {
@@ -28,6 +31,26 @@ type Gate struct {
 
 // IsEnabled reports whether the gate is in force at all.
 func (g Gate) IsEnabled() bool { return g.Enabled == nil || *g.Enabled }
+
+// IsGateName reports whether name is safe as a folder and as a word in a command.
+func IsGateName(name string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	return name != "" && name[0] != '-' && strings.Trim(name, allowed) == ""
+}
+
+// StandingQuestion is what a gate of this trigger asks, unless it has its own.
+func (t Trigger) StandingQuestion() string {
+	switch t {
+	case Security:
+		return "Is this change safe to merge? Check authentication, authorization, secrets, personal data and the use of cryptography."
+	case Schema:
+		return "Is this change safe to run on a live database? Check data loss, locks, rollback, indexes and row-level security."
+	case Infra:
+		return "Is this change safe to deploy? Check blast radius, rollback, privileges, exposure and resource limits."
+	default:
+		return ""
+	}
+}
 
 // GateNames lists the enabled gates in order.
 func (p *Policy) GateNames() []string {
@@ -54,34 +77,72 @@ func (s *Settings) checkStage() error {
 
 func (s *Settings) checkGates() error {
 	for _, name := range sortedKeys(s.Gates) {
-		g, at := s.Gates[name], key{"gates", name}
-		if !g.Trigger.Hard() {
-			return s.problem(at.child("trigger"), "gate %q needs a trigger", name).hint("use security, schema or infra")
+		g, err := s.completeGate(name)
+		if err != nil {
+			return err
 		}
-		if g.Advisor == "" {
-			g.Advisor = g.Trigger.Role()
-		}
-		advisor, ok := s.AdvisorNamed(g.Advisor)
-		if !ok {
-			return s.problem(at.child("advisor"), "unknown advisor %q", g.Advisor).hint(Choices(g.Advisor, sortedKeys(s.Advisors)))
-		}
-		g.Advisor = advisor
-		if g.IsEnabled() && g.ActiveFrom != "" && !slices.Contains(s.Stages, g.ActiveFrom) {
-			return s.problem(at.child("active_from"), "unknown stage %q", g.ActiveFrom).hint(Choices(g.ActiveFrom, s.Stages))
-		}
-		for i, glob := range g.Paths {
-			if !doublestar.ValidatePattern(glob) {
-				return s.problem(at.child("paths").index(i), "bad glob %q", glob).hint("close every [ and {")
-			}
-		}
-		if s.origins.layerOf(at.child("content")) != defaultLayer {
-			for i, rule := range g.Content {
-				if _, err := syntax.Parse(rule, syntax.Perl); err != nil {
-					return s.problem(at.child("content").index(i), "%v", err).hint("content rules are Go regular expressions")
-				}
-			}
+		if err := s.checkRules(key{"gates", name}, g); err != nil {
+			return err
 		}
 		s.Gates[name] = g
+	}
+	return nil
+}
+
+func (s *Settings) completeGate(name string) (Gate, error) {
+	g, at := s.Gates[name], key{"gates", name}
+	switch {
+	case strings.EqualFold(name, PolicyGate):
+		return g, s.problem(at, "the gate %q is built in, and has no settings", PolicyGate).hint("give your gate another name")
+	case !IsGateName(name):
+		return g, s.problem(at, "%q cannot name a gate", name).hint("use letters, digits, - and _: the name becomes a folder")
+	case !g.Trigger.Hard():
+		others := slices.DeleteFunc(sortedKeys(s.Gates), func(n string) bool { return !s.Gates[n].Trigger.Hard() })
+		return g, s.problem(at.child("trigger"), "gate %q needs a trigger", name).
+			hint("a new gate takes `trigger: security`, `schema` or `infra`; to change an existing gate, " + Choices(name, others))
+	case g.IsEnabled() && g.ActiveFrom != "" && !slices.Contains(s.Stages, g.ActiveFrom):
+		if s.origins.layerOf(at.child("active_from")) == defaultLayer {
+			return g, s.problem(key{"stages"}, "gate %q is active from %q, which is not among the stages", name, g.ActiveFrom).
+				hint("set gates." + name + ".active_from to one of your stages")
+		}
+		return g, s.problem(at.child("active_from"), "unknown stage %q", g.ActiveFrom).hint(Choices(g.ActiveFrom, s.Stages))
+	}
+	advisor, ok := s.AdvisorNamed(cmp.Or(g.Advisor, g.Trigger.Role()))
+	if !ok {
+		return g, s.problem(at.child("advisor"), "unknown advisor %q", g.Advisor).hint(Choices(g.Advisor, sortedKeys(s.Advisors)))
+	}
+	g.Advisor = advisor
+	g.Question = cmp.Or(strings.TrimSpace(g.Question), g.Trigger.StandingQuestion())
+	if s.origins.layerOf(at.child("paths")) != defaultLayer && s.origins.layerOf(at.child("exclude")) == defaultLayer {
+		// The default exclusions trim the default paths. They must not cut holes
+		// in a list that the project wrote.
+		g.Exclude = []string{}
+	}
+	return g, nil
+}
+
+// checkRules skips the defaults, which a test checks, since every consult loads them.
+func (s *Settings) checkRules(at key, g Gate) error {
+	written := func(field string, list []string) []string {
+		if s.origins.layerOf(at.child(field)) == defaultLayer {
+			return nil
+		}
+		return list
+	}
+	for _, list := range []struct {
+		field string
+		globs []string
+	}{{"paths", g.Paths}, {"exclude", g.Exclude}} {
+		for i, glob := range written(list.field, list.globs) {
+			if hint := globHint(glob); hint != "" {
+				return s.problem(at.child(list.field).index(i), "bad glob %q", glob).hint(hint)
+			}
+		}
+	}
+	for i, rule := range written("content", g.Content) {
+		if _, err := syntax.Parse(rule, syntax.Perl); err != nil {
+			return s.problem(at.child("content").index(i), "%v", err).hint("content rules are Go regular expressions")
+		}
 	}
 	return nil
 }
