@@ -1,0 +1,151 @@
+// Package change reads from git what a merge would change on its target.
+//
+// It is not part of the Go API that counsel offers; use package engine.
+package change
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/counsel/counsel/policies"
+	"github.com/counsel/counsel/triggers/git"
+)
+
+// Options say what to compare. The zero value is the working tree, untracked
+// files included, against the default branch.
+type Options struct {
+	// Base names the target, in place of the one that would be found.
+	Base string
+	// Head names a commit to read in place of the working tree.
+	Head string
+	// Staged reads the index in place of the working tree.
+	Staged bool
+	// Env tells the target in a CI job.
+	Env policies.Env
+}
+
+// Change is the difference between the target's tip and the result of merging
+// into it. Close releases it.
+type Change struct {
+	// Rows are in git's order.
+	Rows []Row
+	// Target names what the change is compared with, and TargetID is its commit,
+	// which is empty before the first commit.
+	Target, TargetID string
+	// HeadID is the commit that was read, or that the uncommitted work sits on.
+	HeadID string
+	// Result is the tree that the merge would give.
+	Result string
+	// UncommittedOnly is set where there is no target but HEAD itself.
+	UncommittedOnly bool
+	// Doubt, if set, says why Rows may not be what a merge would change. They
+	// still serve as evidence of work, but no gate may pass on them.
+	Doubt *Problem
+
+	repo    *git.Repo
+	scratch string
+}
+
+// Problem is a state of the repository, or an option, that the user can mend.
+type Problem struct {
+	Code, Message, Hint string
+}
+
+func (p *Problem) Error() string { return p.Message }
+
+// Read finds the target and compares with it. It writes nothing in the
+// repository: the objects that it needs go to a temporary folder.
+func Read(ctx context.Context, repo *git.Repo, opts Options) (*Change, error) {
+	if opts.Staged && opts.Head != "" {
+		return nil, &Problem{"usage", "the index and a commit cannot be read at once", "give --staged or --head, not both"}
+	}
+	c := &Change{repo: repo}
+	if err := c.read(ctx, opts); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+func (c *Change) read(ctx context.Context, opts Options) error {
+	head, t, err := locate(ctx, c.repo, opts)
+	if err != nil {
+		return err
+	}
+	c.Target, c.TargetID, c.HeadID, c.UncommittedOnly, c.Doubt = t.name, t.id, head.id, t.none, t.doubt
+	c.Result = head.tree
+	heads := []string{head.id}
+	if opts.Head == "" {
+		if c.Result, err = c.snapshot(ctx, opts.Staged); err != nil {
+			return err
+		}
+		heads = append(heads, mergeHeads(c.repo)...)
+	}
+	from := t.id
+	switch {
+	case t.id == "":
+		from = emptyTree(c.Result)
+	case !t.direct && t.id != head.id && head.id != "":
+		if from, err = c.merge(ctx, head, heads); err != nil {
+			return err
+		}
+	}
+	if c.Rows, err = c.diff(ctx, from, c.Result); err != nil {
+		return err
+	}
+	if len(c.Rows) == 0 && t.id == head.id {
+		c.Doubt = cmp.Or(c.Doubt, t.ifSame)
+	}
+	return nil
+}
+
+func (c *Change) diff(ctx context.Context, from, to string, paths ...string) ([]Row, error) {
+	args := []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", from, to, "--"}
+	out, err := c.repo.Run(ctx, append(args, paths...)...)
+	if err != nil {
+		return nil, err
+	}
+	return parseRows(string(out))
+}
+
+// Since lists what the result changes under dir, compared with another commit.
+func (c *Change) Since(ctx context.Context, commit, dir string) ([]Row, error) {
+	return c.diff(ctx, cmp.Or(commit, emptyTree(c.Result)), c.Result, dir)
+}
+
+// Objects reads from the repository, and also the uncommitted content that the
+// rows name. The caller closes it.
+func (c *Change) Objects(ctx context.Context) (*git.Objects, error) { return c.repo.Objects(ctx) }
+
+// Close removes the change's temporary objects. The fields stay valid, and a
+// second call does nothing.
+func (c *Change) Close() error {
+	if c.scratch == "" {
+		return nil
+	}
+	return os.RemoveAll(c.scratch)
+}
+
+// emptyTree is the id, which git always knows, in the hash format of another id.
+func emptyTree(like string) string {
+	if len(like) == 64 {
+		return "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
+	}
+	return "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+}
+
+// List names the first few paths, and counts the rest.
+func List(paths []string) string {
+	const most = 5
+	var shown []string
+	for _, path := range paths[:min(len(paths), most)] {
+		shown = append(shown, Quote(path))
+	}
+	if len(paths) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(paths)-most)
+	}
+	return strings.Join(shown, ", ")
+}

@@ -1,0 +1,134 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/counsel/counsel/triggers/git"
+)
+
+// useScratch sends every object and index that git writes from now on to a
+// temporary folder. So a read-only checkout works, and an untracked secret is
+// never copied into the repository.
+func (c *Change) useScratch() error {
+	if c.scratch != "" {
+		return nil
+	}
+	dir, err := os.MkdirTemp("", "counsel-change-")
+	if err != nil {
+		return &Problem{"no_temp_dir", "cannot create a temporary folder: " + err.Error(), "set TMPDIR to a writable folder"}
+	}
+	c.scratch = dir
+	objects := filepath.Join(dir, "objects")
+	if err := os.MkdirAll(filepath.Join(objects, "info"), 0o700); err != nil {
+		return err
+	}
+	own := c.gitPath("GIT_OBJECT_DIRECTORY", filepath.Join(c.repo.CommonDir, "objects"))
+	if err := os.WriteFile(filepath.Join(objects, "info", "alternates"), []byte(filepath.ToSlash(own)+"\n"), 0o600); err != nil {
+		return err
+	}
+	env := []string{"GIT_OBJECT_DIRECTORY=" + objects}
+	count, _ := strconv.Atoi(c.repo.Getenv("GIT_CONFIG_COUNT"))
+	for _, setting := range [][2]string{
+		{"core.splitIndex", "false"}, {"core.safecrlf", "false"}, {"core.fsync", "none"}, {"core.hooksPath", os.DevNull},
+	} {
+		n := strconv.Itoa(count)
+		env = append(env, "GIT_CONFIG_KEY_"+n+"="+setting[0], "GIT_CONFIG_VALUE_"+n+"="+setting[1])
+		count++
+	}
+	c.repo = c.repo.With(append(env, "GIT_CONFIG_COUNT="+strconv.Itoa(count))...)
+	return nil
+}
+
+// gitPath honours a variable by which git's hooks move one of its files.
+func (c *Change) gitPath(variable, usual string) string {
+	path := cmp.Or(c.repo.Getenv(variable), usual)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(c.repo.Root, path)
+}
+
+// snapshot returns the tree that committing the index, or everything, would give.
+func (c *Change) snapshot(ctx context.Context, staged bool) (string, error) {
+	if err := c.useScratch(); err != nil {
+		return "", err
+	}
+	index := filepath.Join(c.scratch, "index")
+	if err := copyIndex(c.gitPath("GIT_INDEX_FILE", filepath.Join(c.repo.GitDir, "index")), index); err != nil {
+		return "", err
+	}
+	repo := c.repo.With("GIT_INDEX_FILE=" + index)
+	unmerged, err := repo.Run(ctx, "ls-files", "-z", "--unmerged")
+	if err != nil {
+		return "", err
+	}
+	if len(unmerged) > 0 {
+		var paths []string
+		for entry := range strings.SplitSeq(strings.TrimSuffix(string(unmerged), "\x00"), "\x00") {
+			_, path, _ := strings.Cut(entry, "\t")
+			paths = append(paths, path)
+		}
+		c.Doubt = &Problem{"merge_conflict", "there are unresolved conflicts in " + List(slices.Compact(paths)), "resolve them, `git add` the files, and try again"}
+		if staged {
+			return "", c.Doubt
+		}
+	}
+	if !staged {
+		if _, err := repo.Run(ctx, "add", "--all", "--ignore-errors"); err != nil {
+			if err := addFailure(err); err != nil {
+				return "", err
+			}
+		}
+	}
+	return repo.Line(ctx, "write-tree")
+}
+
+// copyIndex keeps the file's time, by which git knows to look again at a file
+// that was edited in the same instant as it was staged.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(to, data, 0o600); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
+}
+
+// addFailure forgives a nested repository with no commit, which git could not
+// commit either. Any other file that was left out makes the change unknown.
+func addFailure(err error) error {
+	failed, ok := errors.AsType[*git.Error](err)
+	if !ok {
+		return err
+	}
+	forgiven := false
+	for line := range strings.SplitSeq(failed.Stderr, "\n") {
+		switch {
+		case strings.HasSuffix(line, "/' does not have a commit checked out"):
+			forgiven = true
+		case strings.HasPrefix(line, "error: unable to index file") && strings.HasSuffix(line, "/'"):
+		case strings.HasPrefix(line, "error:"), strings.HasPrefix(line, "fatal:"):
+			return &Problem{"unreadable_tree", "cannot read the working tree: " + line, "make the file readable, or ignore it in .gitignore"}
+		}
+	}
+	if forgiven {
+		return nil
+	}
+	return err
+}

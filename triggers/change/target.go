@@ -1,0 +1,209 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/counsel/counsel/triggers/git"
+)
+
+// commit is the zero value where a name resolves to none.
+type commit struct {
+	id, tree string
+	parents  []string
+}
+
+// target is what a change is compared with.
+type target struct {
+	name, id string
+	// direct is set for the previous tip of a push, which is replaced, not merged into.
+	direct bool
+	// none is set where HEAD stands in for a target.
+	none  bool
+	doubt *Problem
+	// ifSame is the doubt to raise if the comparison proves to be of a commit with itself.
+	ifSame *Problem
+}
+
+// locator resolves names through one git process, and keeps its first error.
+type locator struct {
+	repo    *git.Repo
+	objects *git.Objects
+	shallow []string
+	err     error
+}
+
+func locate(ctx context.Context, repo *git.Repo, opts Options) (commit, target, error) {
+	objects, err := repo.Objects(ctx)
+	if err != nil {
+		return commit{}, target{}, err
+	}
+	defer objects.Close()
+	l := &locator{repo: repo, objects: objects, shallow: shallowCommits(repo)}
+	head := l.commit(cmp.Or(opts.Head, "HEAD"))
+	if head.id == "" && opts.Head != "" {
+		return head, target{}, cmp.Or[error](l.err, &Problem{"unknown_head", fmt.Sprintf("%q names no commit", opts.Head), "give --head a branch, a tag or a commit id"})
+	}
+	t, err := l.target(ctx, opts, head)
+	return head, t, cmp.Or(l.err, err)
+}
+
+// commit returns the first of names that resolves.
+func (l *locator) commit(names ...string) commit {
+	for _, name := range names {
+		object, err := l.objects.Read(name+"^{commit}", 4096)
+		if err != nil {
+			if !errors.Is(err, git.ErrNoObject) {
+				l.err = cmp.Or(l.err, err)
+			}
+			continue
+		}
+		c := commit{id: object.ID}
+		for line := range strings.SplitSeq(string(object.Data), "\n") {
+			switch field, value, _ := strings.Cut(line, " "); field {
+			case "tree":
+				c.tree = value
+			case "parent":
+				c.parents = append(c.parents, value)
+			default:
+				return c
+			}
+		}
+		return c
+	}
+	return commit{}
+}
+
+func (l *locator) target(ctx context.Context, opts Options, head commit) (target, error) {
+	if opts.Base != "" {
+		return l.named(opts.Base)
+	}
+	job, err := readJob(opts.Env)
+	if err != nil {
+		return target{}, err
+	}
+	if job.request {
+		return l.requested(job, head)
+	}
+	found, err := listBranches(ctx, l.repo)
+	if err != nil {
+		return target{}, err
+	}
+	def := found.byDefault()
+	if name := cmp.Or(job.defaultBranch, def.branch()); job.branch != "" && job.branch == name {
+		return l.previousTip(job, head), nil
+	} else if job.defaultBranch != "" {
+		return l.branch(name, head), nil
+	}
+	if def.id == "" {
+		return l.noTarget(ctx, head)
+	}
+	t := target{name: def.short(), id: def.id}
+	if current := found.current(); current.branch() == def.branch() {
+		upstream := ref{name: current.upstream}
+		if upstream.name != "" {
+			upstream.id = l.commit(upstream.name).id
+		}
+		if upstream.id != "" {
+			t.name, t.id = upstream.short(), upstream.id
+		} else {
+			t.none = current.name == def.name && head.id == def.id
+		}
+	}
+	if slices.Contains(l.shallow, head.id) {
+		t.ifSame = tooShallow("this clone has one commit, and nothing to compare it with", fetchAll)
+	}
+	return t, nil
+}
+
+const fetchAll = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
+
+func tooShallow(message, fetch string) *Problem {
+	return &Problem{"shallow_clone", message, "run `" + fetch + "`, or check out with more history (fetch-depth: 2 for a GitHub pull request)"}
+}
+
+func (l *locator) named(base string) (target, error) {
+	if c := l.commit(base, "refs/remotes/origin/"+base); c.id != "" {
+		return target{name: base, id: c.id}, nil
+	}
+	if len(l.shallow) > 0 {
+		return target{}, tooShallow(fmt.Sprintf("the base %q is not in this shallow clone", base), fetchAll)
+	}
+	return target{}, &Problem{"unknown_base", fmt.Sprintf("the base %q names no commit", base), "check the name with `git branch --all`, or `git fetch` it first"}
+}
+
+// requested finds the target of a pull request, a merge request or a queue entry.
+func (l *locator) requested(j job, head commit) (target, error) {
+	tip := j.tip
+	if j.merge != "" {
+		if merge := l.commit(j.merge); len(merge.parents) == 2 {
+			tip = merge.parents[0]
+		}
+	}
+	var t target
+	if tip != "" {
+		t = target{name: cmp.Or(j.target, tip), id: l.commit(tip).id}
+	}
+	if t.id == "" && j.target == "" {
+		return t, &Problem{"no_target", "the CI job does not say which commit it merges into", "name it with --base"}
+	} else if t.id == "" {
+		t = l.branch(j.target, head)
+	}
+	t.ifSame = &Problem{"no_target", "the job has checked out " + t.name + " itself, not the change", "check out the merge commit, or name the change with --head"}
+	return t, nil
+}
+
+// branch finds a branch that the CI environment names.
+func (l *locator) branch(name string, head commit) target {
+	if c := l.commit("refs/remotes/origin/"+name, "refs/heads/"+name); c.id != "" {
+		return target{name: name, id: c.id}
+	}
+	refspec := Word("+refs/heads/" + name + ":refs/remotes/origin/" + name)
+	if len(l.shallow) > 0 {
+		return headOnly(head, tooShallow("this clone is too shallow: it lacks the target branch "+name, "git fetch --unshallow origin "+refspec))
+	}
+	return headOnly(head, &Problem{"unknown_base", "the target branch " + name + " has not been fetched", "run `git fetch origin " + refspec + "`"})
+}
+
+func (l *locator) previousTip(j job, head commit) target {
+	if strings.Trim(j.before, "0") == "" {
+		return headOnly(head, nil)
+	}
+	if c := l.commit(j.before); c.id != "" {
+		return target{name: "the previous tip of " + j.branch, id: c.id, direct: true}
+	}
+	return headOnly(head, tooShallow("this clone lacks the previous tip of "+j.branch, "git fetch --depth=1 origin "+Word(j.before)))
+}
+
+// noTarget is sure that there is nothing to merge into only where the branch is
+// alone in its repository.
+func (l *locator) noTarget(ctx context.Context, head commit) (target, error) {
+	if len(l.shallow) > 0 {
+		return headOnly(head, tooShallow("this clone is too shallow: it lacks the target branch", fetchAll)), nil
+	}
+	marks, err := l.repo.Line(ctx, "for-each-ref", "--count=2", "--format=%(HEAD).", "refs/heads", "refs/remotes")
+	if err != nil || marks == "*." || head.id == "" {
+		return headOnly(head, nil), err
+	}
+	return headOnly(head, &Problem{
+		"no_target", "cannot tell which branch this change will merge into",
+		"name it with --base, or fetch it and run `git remote set-head origin --auto`",
+	}), nil
+}
+
+func headOnly(head commit, doubt *Problem) target {
+	return target{name: "HEAD", id: head.id, none: true, doubt: doubt}
+}
+
+// Word quotes text as one word of a POSIX shell's command line.
+func Word(text string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@"
+	if text != "" && strings.Trim(text, plain) == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

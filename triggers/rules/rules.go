@@ -1,0 +1,93 @@
+// Package rules matches a gate's path and content rules.
+//
+// It is not part of the Go API that counsel offers; use package engine.
+package rules
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/counsel/counsel/policies"
+)
+
+// maxLine is how much of a line content rules see. The rest is minified code or data.
+const maxLine = 4096
+
+// Rules are one gate's rules. Paths are relative to the root, with slashes.
+// Rules are safe for concurrent use.
+type Rules struct {
+	paths, exclude policies.Globs
+	content        func() []*regexp.Regexp
+}
+
+// New prepares the rules of a gate from a loaded policy.
+func New(g policies.Gate) *Rules {
+	return &Rules{
+		paths:   policies.CompileGlobs(g.Paths),
+		exclude: policies.CompileGlobs(g.Exclude),
+		content: sync.OnceValue(func() []*regexp.Regexp {
+			var compiled []*regexp.Regexp
+			for _, rule := range g.Content {
+				if re, err := regexp.Compile(rule); err == nil { // The loader has refused the others.
+					compiled = append(compiled, re)
+				}
+			}
+			return compiled
+		}),
+	}
+}
+
+// Path returns the glob that puts a file in the gate.
+func (r *Rules) Path(path string) (rule string, ok bool) {
+	if rule, ok = r.paths.Match(path); !ok || r.excludes(path) {
+		return "", false
+	}
+	return rule, true
+}
+
+// Link is Path for a symbolic link or a submodule, which may stand for a folder
+// that holds gated files.
+func (r *Rules) Link(path string) (rule string, ok bool) {
+	if rule, ok = r.paths.Match(path); !ok {
+		rule, ok = r.paths.Reach(path)
+	}
+	if !ok || r.excludes(path) {
+		return "", false
+	}
+	return rule, true
+}
+
+// Line returns the text by which a changed line meets a content rule, such as
+// "CREATE INDEX", cut short so that it gives no secret away.
+func (r *Rules) Line(path, line string) (rule string, ok bool) {
+	line = line[:min(len(line), maxLine)]
+	for _, re := range r.content() {
+		if re.MatchString(line) {
+			if r.excludes(path) {
+				break
+			}
+			return label(re.FindString(line)), true
+		}
+	}
+	return "", false
+}
+
+// label keeps what comes before an assigned value, and the start of a long word.
+func label(match string) string {
+	if name, _, assigned := strings.Cut(strings.NewReplacer("=", ":").Replace(match), ":"); assigned && name != "" {
+		match = name
+	}
+	words := strings.Fields(strings.ToValidUTF8(match, "?"))
+	for i, word := range words {
+		if runes := []rune(word); len(runes) > 19 {
+			words[i] = string(runes[:4]) + "…"
+		}
+	}
+	return strings.Trim(strings.Join(words, " "), `"'_`)
+}
+
+func (r *Rules) excludes(path string) bool {
+	_, excluded := r.exclude.Match(path)
+	return excluded
+}
