@@ -102,18 +102,12 @@ func (c *Change) read(ctx context.Context, opts Options) error {
 	return nil
 }
 
-func (c *Change) diff(ctx context.Context, from, to string, paths ...string) ([]Row, error) {
-	args := []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", from, to, "--"}
-	out, err := c.repo.Run(ctx, append(args, paths...)...)
+func (c *Change) diff(ctx context.Context, from, to string) ([]Row, error) {
+	out, err := c.repo.Run(ctx, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", from, to, "--")
 	if err != nil {
 		return nil, err
 	}
 	return parseRows(string(out))
-}
-
-// Since lists what the result changes under dir, compared with another commit.
-func (c *Change) Since(ctx context.Context, commit, dir string) ([]Row, error) {
-	return c.diff(ctx, cmp.Or(commit, emptyTree(c.Result)), c.Result, dir)
 }
 
 // Objects reads from the repository, and also the uncommitted content that the

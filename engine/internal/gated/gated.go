@@ -1,0 +1,111 @@
+// Package gated reads a change together with the rules that its target sets for
+// it, and cuts it into one slice for each gate.
+package gated
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/counsel/counsel/engine/fault"
+	"github.com/counsel/counsel/engine/internal/signoff"
+	"github.com/counsel/counsel/engine/internal/workspace"
+	"github.com/counsel/counsel/policies"
+	"github.com/counsel/counsel/triggers/change"
+	"github.com/counsel/counsel/triggers/rules"
+)
+
+// Set is a change, and the policy and signers of its target's tip.
+type Set struct {
+	Change *change.Change
+	// Policy is the target's over the defaults. No variable or user config has a say.
+	Policy *policies.Policy
+	// HasPolicy and HasSigners report which of its two files the target has.
+	HasPolicy, HasSigners bool
+
+	signers []byte
+	checks  []string // changed pipeline files that run the gate on the target
+}
+
+// Slice is the part of a change that one gate covers.
+type Slice struct {
+	Gate   string
+	Rows   []change.Row
+	Digest string
+	// Rules holds, for each row, the glob that it matches.
+	Rules []string
+	// Reason is one such match in words, or empty if the gate is untouched.
+	Reason string
+
+	rule string
+}
+
+// Read reads the change, and refuses one that could not be told for certain.
+// opts.Env defaults to the workspace's. The set is released with the workspace,
+// or sooner by Close.
+func Read(ctx context.Context, w *workspace.Workspace, opts change.Options) (*Set, error) {
+	if w.Repo() == nil {
+		return nil, fault.New(fault.Input, "not_a_repository", "gates read the change from git, and %s is in no git repository", w.Dir()).
+			WithHint("run this inside a repository, or make one with `git init`")
+	}
+	if opts.Env == nil {
+		opts.Env = w.Env()
+	}
+	c, err := change.Read(ctx, w.Repo(), opts)
+	if err != nil {
+		return nil, Fault(err)
+	}
+	s := &Set{Change: c}
+	if c.Doubt != nil {
+		err = Fault(c.Doubt)
+	} else {
+		err = s.readTarget(ctx)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	w.OnClose(c.Close)
+	return s, nil
+}
+
+// Close removes the change's temporary objects.
+func (s *Set) Close() { _ = s.Change.Close() }
+
+// Fault turns a *change.Problem into an error for the user, and passes anything
+// else through.
+func Fault(err error) error {
+	if p, ok := errors.AsType[*change.Problem](err); ok {
+		return fault.New(fault.Input, p.Code, "%w", p).WithHint("%s", p.Hint)
+	}
+	return err
+}
+
+// Slice returns what a gate covers. Records are never part of it.
+func (s *Set) Slice(gate string, g policies.Gate) Slice {
+	slice := Slice{Gate: gate, rule: signoff.RuleHash(g, s.Policy.Advisors[g.Advisor].Prompt)}
+	r := rules.New(g)
+	for _, row := range s.Change.Rows {
+		match := r.Path
+		if row.IsLink() {
+			match = r.Link
+		}
+		rule, ok := match(row.Path)
+		if !ok {
+			continue
+		}
+		if _, record := signoff.GateOf(row.Path); !record || row.IsLink() {
+			slice.Rows, slice.Rules = append(slice.Rows, row), append(slice.Rules, rule)
+		}
+	}
+	slice.Digest = change.Digest(slice.Rows)
+	if len(slice.Rows) > 0 {
+		slice.Reason = fmt.Sprintf("%s matches %s", change.Quote(slice.Rows[0].Path), slice.Rules[0])
+	}
+	return slice
+}
+
+// Basis is what a record for the slice is bound to.
+func (s *Set) Basis(slice Slice) signoff.Basis {
+	return signoff.Basis{Gate: slice.Gate, Rule: slice.rule, Digest: slice.Digest, Rows: slice.Rows, Signed: s.HasSigners, Signers: s.signers}
+}
