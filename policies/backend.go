@@ -1,6 +1,10 @@
 package policies
 
-import "time"
+import (
+	"net/url"
+	"strings"
+	"time"
+)
 
 // BackendType says how a backend is reached.
 type BackendType string
@@ -23,18 +27,28 @@ func (BackendType) values() []string {
 // DefaultTimeout bounds one call to a backend that sets no timeout.
 const DefaultTimeout = 3 * time.Minute
 
+// The values of Backend.MaxTokensField.
+const (
+	MaxTokens           = "max_tokens"
+	MaxCompletionTokens = "max_completion_tokens"
+)
+
 // Backend is one way to reach a model.
 type Backend struct {
-	Type           BackendType `json:"type"`
-	Model          string      `json:"model,omitempty"`
-	BaseURL        string      `json:"base_url,omitempty"`
-	APIKeyEnv      string      `json:"api_key_env,omitempty"`
-	Command        []string    `json:"command,omitempty"`
-	Args           []string    `json:"args,omitempty"`
-	Timeout        Duration    `json:"timeout,omitempty"`
-	Retries        *int        `json:"retries,omitempty"`
-	MaxTokensField string      `json:"max_tokens_field,omitempty"`
-	Effort         string      `json:"effort,omitempty"`
+	Type      BackendType `json:"type"`
+	Model     string      `json:"model,omitempty"`
+	BaseURL   string      `json:"base_url,omitempty"`
+	APIKeyEnv string      `json:"api_key_env,omitempty"` // the name of a variable, never the key
+	// Command is the program and its first arguments. For claude, codex and
+	// gemini it replaces the program's name.
+	Command []string `json:"command,omitempty"`
+	Args    []string `json:"args,omitempty"` // added after all other arguments
+	Timeout Duration `json:"timeout,omitempty"`
+	Retries *int     `json:"retries,omitempty"`
+	// MaxTokens is the provider's output limit, thinking included. It is not the advisor's cap.
+	MaxTokens      int    `json:"max_tokens,omitempty"`
+	MaxTokensField string `json:"max_tokens_field,omitempty"` // what an openai server calls MaxTokens
+	Effort         string `json:"effort,omitempty"`
 }
 
 // Deadline is how long one call may take, retries included.
@@ -52,6 +66,19 @@ func (s *Settings) checkBackend(at key, b Backend) error {
 		return s.problem(at, "a command backend needs `command`").hint("write `command: [program, argument]`")
 	case (b.Type == BackendAnthropic || b.Type == BackendOpenAI) && b.Model == "":
 		return s.problem(at, "an %s backend needs `model`", b.Type).hint("add the model's name as the provider spells it")
+	case b.BaseURL != "" && !isWebAddress(b.BaseURL):
+		return s.problem(at, "`base_url` is not an http:// or https:// address").hint("write it like `http://127.0.0.1:11434/v1`")
+	case strings.Trim(strings.ToUpper(b.APIKeyEnv), "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "":
+		return s.problem(at, "`api_key_env` is not the name of a variable").hint("put the key in an environment variable, and give its name without `$`")
+	case b.MaxTokensField != "" && b.MaxTokensField != MaxTokens && b.MaxTokensField != MaxCompletionTokens:
+		return s.problem(at, "unknown `max_tokens_field` %q", b.MaxTokensField).hint("use `max_tokens` or `max_completion_tokens`")
+	case b.MaxTokens < 0 || b.Retries != nil && *b.Retries < 0:
+		return s.problem(at, "`max_tokens` and `retries` cannot be negative").hint("remove the key to get its default")
 	}
 	return nil
+}
+
+func isWebAddress(s string) bool {
+	u, err := url.Parse(s)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }
