@@ -36,6 +36,9 @@ type Change struct {
 	// Target names what the change is compared with, and TargetID is its commit,
 	// which is empty before the first commit.
 	Target, TargetID string
+	// Base, given as Options.Base on another machine, finds the same target. It
+	// is empty where the default branch does.
+	Base string
 	// HeadID is the commit that was read, or that the uncommitted work sits on.
 	HeadID string
 	// Result is the tree that the merge would give.
@@ -76,7 +79,7 @@ func (c *Change) read(ctx context.Context, opts Options) error {
 		return err
 	}
 	c.Target, c.TargetID, c.HeadID, c.UncommittedOnly, c.Doubt = t.name, t.id, head.id, t.none, t.doubt
-	c.Result = head.tree
+	c.Base, c.Result = t.base, head.tree
 	heads := []string{head.id}
 	if opts.Head == "" {
 		if c.Result, err = c.snapshot(ctx, opts.Staged); err != nil {

@@ -19,7 +19,7 @@ type commit struct {
 
 // target is what a change is compared with.
 type target struct {
-	name, id string
+	name, id, base string
 	// direct is set for the previous tip of a push, which is replaced, not merged into.
 	direct bool
 	// none is set where HEAD stands in for a target.
@@ -128,7 +128,7 @@ func tooShallow(message, fetch string) *Problem {
 
 func (l *locator) named(base string) (target, error) {
 	if c := l.commit(base, "refs/remotes/origin/"+base); c.id != "" {
-		return target{name: base, id: c.id}, nil
+		return target{name: base, id: c.id, base: base}, nil
 	}
 	if len(l.shallow) > 0 {
 		return target{}, tooShallow(fmt.Sprintf("the base %q is not in this shallow clone", base), fetchAll)
@@ -153,6 +153,9 @@ func (l *locator) requested(j job, head commit) (target, error) {
 	} else if t.id == "" {
 		t = l.branch(j.target, head)
 	}
+	if j.target != "" {
+		t.base = "origin/" + j.target
+	}
 	t.ifSame = &Problem{"no_target", "the job has checked out " + t.name + " itself, not the change", "check out the merge commit, or name the change with --head"}
 	return t, nil
 }
@@ -174,7 +177,7 @@ func (l *locator) previousTip(j job, head commit) target {
 		return headOnly(head, nil)
 	}
 	if c := l.commit(j.before); c.id != "" {
-		return target{name: "the previous tip of " + j.branch, id: c.id, direct: true}
+		return target{name: "the previous tip of " + j.branch, id: c.id, base: c.id, direct: true}
 	}
 	return headOnly(head, tooShallow("this clone lacks the previous tip of "+j.branch, "git fetch --depth=1 origin "+Word(j.before)))
 }

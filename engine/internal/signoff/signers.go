@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -143,4 +144,9 @@ func SignerLine(name string, key ssh.PublicKey, kinds ...Kind) string {
 		namespaces = append(namespaces, kind.Namespace())
 	}
 	return fmt.Sprintf("%s namespaces=%q %s", name, strings.Join(namespaces, ","), bytes.TrimSpace(ssh.MarshalAuthorizedKey(key)))
+}
+
+// Allows reports whether any key is listed for records of a kind.
+func (s Signers) Allows(kind Kind) bool {
+	return slices.ContainsFunc(s.entries, func(e signer) bool { return matchesList(e.namespaces, kind.Namespace()) })
 }

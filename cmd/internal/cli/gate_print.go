@@ -1,0 +1,207 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/counsel/counsel/engine/fault"
+	"github.com/counsel/counsel/engine/gate"
+	"github.com/counsel/counsel/triggers/change"
+)
+
+// How many of a gate's files are shown. JSON has them all.
+const (
+	gateFilesShown     = 20
+	gateFilesAnnotated = 10 // GitHub shows no more errors for a step.
+)
+
+func printGates(out *printer, format string, r *gate.Report) {
+	switch format {
+	case "github":
+		printGateAnnotations(out, r)
+	case "markdown":
+		printGateMarkdown(out, r)
+	default:
+		printGateText(out, r)
+	}
+}
+
+// gateFailure also reports an error where the format's reader will look for it.
+func (a *app) gateFailure(format string, err error) error {
+	out, e := a.printer(a.Stdout), fault.From(err)
+	switch {
+	case a.json:
+	case format == "github":
+		annotate(out, "error", "", "counsel could not check the gates", e.Message+"\n"+e.Hint)
+	case format == "markdown":
+		out.f("## counsel gate: could not tell\n\n%s\n\n%s\n", markdownText(e.Message), markdownText(e.Hint))
+	}
+	return err
+}
+
+func printGateText(out *printer, r *gate.Report) {
+	out.f("%s\n", out.dim(gateScope(r)))
+	width := 0
+	for _, g := range r.Gates {
+		width = max(width, len(g.Name))
+	}
+	for _, g := range r.Gates {
+		name := g.Name + strings.Repeat(" ", width-len(g.Name))
+		switch {
+		case g.Status == gate.Untouched:
+			out.f("%s  %s\n", name, out.dim(string(g.Status)))
+		case g.Status == gate.Signed:
+			out.f("%s  %s: %s\n", name, out.green(string(g.Status)), singleLine(g.Reason))
+		case g.Status.Open():
+			out.f("%s  %s: %s\n", name, out.yellow(string(g.Status)), singleLine(g.Reason))
+		default:
+			out.f("%s  %s: %s\n", name, out.red(string(g.Status)), singleLine(g.Reason))
+			for i, file := range g.Files[:min(len(g.Files), gateFilesShown)] {
+				out.f("    %s  %s\n", change.Quote(file), out.dim("("+singleLine(g.Rules[i])+")"))
+			}
+			if more := len(g.Files) - gateFilesShown; more > 0 {
+				out.f("    and %d more\n", more)
+			}
+			out.f("  %s %s\n", fixLabel(g), out.bold(g.Fix))
+		}
+	}
+	for _, path := range r.Uncommitted {
+		out.f("%s %s\n", out.yellow("not yet committed:"), path)
+	}
+	for _, note := range r.Notes {
+		out.f("note: %s\n", singleLine(note))
+	}
+	if r.Passed {
+		out.f("%s\n", out.green(gateVerdict(r)))
+	} else {
+		out.f("%s\n", out.red(gateVerdict(r)))
+	}
+}
+
+// printGateAnnotations writes GitHub's workflow commands. Text from the change
+// appears only inside them, since the runner obeys commands on any other line.
+func printGateAnnotations(out *printer, r *gate.Report) {
+	shut := r.Shut()
+	for _, g := range r.Gates {
+		title := fmt.Sprintf("counsel gate %s: %s", g.Name, g.Status)
+		switch {
+		case g.Status == gate.Untouched:
+		case g.Status == gate.Overridden:
+			annotate(out, "warning", "", title, g.Reason)
+		case g.Status.Open():
+			annotate(out, "notice", "", title, g.Reason)
+		default:
+			for i, file := range g.Files[:min(len(g.Files), max(1, gateFilesAnnotated/len(shut)))] {
+				annotate(out, "error", file, title, fmt.Sprintf("%s\n%s matches %s (%s in this gate)\n%s %s",
+					g.Reason, change.Quote(file), g.Rules[i], countFiles(len(g.Files)), fixLabel(g), g.Fix))
+			}
+		}
+	}
+	for _, path := range r.Uncommitted {
+		annotate(out, "warning", "", "counsel gate", "not yet committed: "+path)
+	}
+	for _, note := range r.Notes {
+		annotate(out, "notice", "", "counsel gate", note)
+	}
+	out.f("%s\n", gateVerdict(r))
+}
+
+func annotate(out *printer, level, file, title, message string) {
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := func(text string) string {
+		return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data.Replace(text))
+	}
+	if file != "" {
+		file = "file=" + property(file) + ","
+	}
+	out.f("::%s %stitle=%s::%s\n", level, file, property(title), data.Replace(message))
+}
+
+func printGateMarkdown(out *printer, r *gate.Report) {
+	out.f("## counsel gate: %s\n\n%s\n\n", gateVerdict(r), markdownText(gateScope(r)))
+	out.f("| Gate | Advisor | Status | Files | Reason |\n|---|---|---|---|---|\n")
+	for _, g := range r.Gates {
+		status := string(g.Status)
+		if !g.Status.Open() {
+			status = "**" + status + "**"
+		}
+		out.f("| %s | %s | %s | %d | %s |\n", markdownText(g.Name), markdownText(g.Advisor), status, len(g.Files), markdownText(g.Reason))
+	}
+	for _, g := range r.Shut() {
+		out.f("\n### %s\n\n", markdownText(g.Name))
+		for i, file := range g.Files[:min(len(g.Files), gateFilesShown)] {
+			out.f("- %s matches %s\n", markdownCode(change.Quote(file)), markdownCode(g.Rules[i]))
+		}
+		if more := len(g.Files) - gateFilesShown; more > 0 {
+			out.f("- and %d more\n", more)
+		}
+		out.f("\n%s %s\n", fixLabel(g), markdownCode(g.Fix))
+	}
+	for _, path := range r.Uncommitted {
+		out.f("\nNot yet committed: %s\n", markdownCode(path))
+	}
+	for _, note := range r.Notes {
+		out.f("\nNote: %s\n", markdownText(note))
+	}
+}
+
+// markdownText keeps text on one line, and from becoming markup or a mention.
+func markdownText(text string) string {
+	var b strings.Builder
+	for _, r := range singleLine(text) {
+		switch {
+		case strings.ContainsRune("<>&@", r):
+			fmt.Fprintf(&b, "&#%d;", r)
+		case strings.ContainsRune("\\`*_[]|~$#", r):
+			b.WriteString(`\` + string(r))
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func markdownCode(text string) string {
+	text, fence := strings.ReplaceAll(text, "\n", " "), "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+func gateScope(r *gate.Report) string {
+	if r.TargetCommit == "" {
+		return fmt.Sprintf("%s, before the first commit, at stage %s", r.Checked, r.Stage)
+	}
+	return fmt.Sprintf("%s against %s (%.10s), at stage %s", r.Checked, r.Target, r.TargetCommit, r.Stage)
+}
+
+func gateVerdict(r *gate.Report) string {
+	var names []string
+	for _, g := range r.Shut() {
+		names = append(names, g.Name)
+	}
+	if r.Passed {
+		return "passed"
+	}
+	return "shut by " + strings.Join(names, ", ")
+}
+
+func fixLabel(g gate.Gate) string {
+	if g.OwnerOnly {
+		return "ask the owner to run:"
+	}
+	return "to open it:"
+}
+
+func countFiles(n int) string {
+	if n == 1 {
+		return "1 file"
+	}
+	return fmt.Sprintf("%d files", n)
+}
+
+func singleLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,100 @@
+// Package gate holds a merge until the right specialist has signed off on
+// exactly that change.
+//
+// A shut gate is a result. An error means that counsel could not tell, and must
+// never be taken for a pass.
+package gate
+
+import (
+	"context"
+	"time"
+
+	"github.com/counsel/counsel/engine/internal/gated"
+	"github.com/counsel/counsel/engine/internal/workspace"
+	"github.com/counsel/counsel/engine/project"
+	"github.com/counsel/counsel/triggers/change"
+)
+
+// Keeper checks and opens a project's gates. It is safe for concurrent use.
+type Keeper struct {
+	p *project.Project
+	w *workspace.Workspace
+}
+
+// New returns the keeper of a project's gates.
+func New(p *project.Project) *Keeper { return &Keeper{p: p, w: (*workspace.Workspace)(p)} }
+
+// Options say which change is meant. The zero value is the working tree,
+// untracked files included, against the target of the CI job or else the
+// default branch.
+type Options struct {
+	// Base names the target.
+	Base string
+	// Head names a commit to check in place of the working tree.
+	Head string
+	// Staged checks the index in place of the working tree.
+	Staged bool
+	// NoLog keeps a check out of the log, for a caller that checks often.
+	NoLog bool
+}
+
+// Check reports the status of every gate. It needs no store and no model.
+func (k *Keeper) Check(ctx context.Context, opts Options) (*Report, error) {
+	record := k.logger(ctx, opts)
+	report, err := k.check(ctx, opts, false)
+	record(report)
+	return report, err
+}
+
+// check counts records that are only in the working tree, if lenient.
+func (k *Keeper) check(ctx context.Context, opts Options, lenient bool) (*Report, error) {
+	in, err := k.inspect(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
+	return in.report(lenient)
+}
+
+func (k *Keeper) inspect(ctx context.Context, opts Options) (*inspection, error) {
+	set, err := gated.Read(ctx, k.w, change.Options{Base: opts.Base, Head: opts.Head, Staged: opts.Staged})
+	if err != nil {
+		return nil, err
+	}
+	objects, err := set.Change.Objects(ctx)
+	if err != nil {
+		set.Close()
+		return nil, err
+	}
+	return &inspection{Set: set, w: k.w, opts: opts, objects: objects}, nil
+}
+
+// logTimeout keeps a store that is down from holding up an answer.
+const logTimeout = 10 * time.Second
+
+// logger opens the store while git works. The caller must call what it returns,
+// with nil if there is nothing to log.
+func (k *Keeper) logger(ctx context.Context, opts Options) func(*Report) {
+	if opts.NoLog || k.w.Repo() == nil {
+		return func(*Report) {}
+	}
+	opened := make(chan error, 1)
+	go func() {
+		ctx, cancel := context.WithTimeout(ctx, logTimeout)
+		defer cancel()
+		_, err := k.w.Log(ctx)
+		opened <- err
+	}()
+	return func(r *Report) {
+		if err := <-opened; err == nil && r != nil {
+			k.record(ctx, "gate", r.logged())
+		}
+	}
+}
+
+// record logs an event where it can: a read-only checkout still gets its answer.
+func (k *Keeper) record(ctx context.Context, event string, data any) {
+	ctx, cancel := context.WithTimeout(ctx, logTimeout)
+	defer cancel()
+	_ = k.w.Record(ctx, event, data)
+}

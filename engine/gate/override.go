@@ -1,0 +1,65 @@
+package gate
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/counsel/counsel/engine/fault"
+	"github.com/counsel/counsel/engine/internal/signoff"
+	"github.com/counsel/counsel/policies"
+)
+
+// Override is the owner's record for one gate.
+type Override struct {
+	Gate   string   `json:"gate"`
+	Reason string   `json:"reason"`
+	Digest string   `json:"digest"`
+	Files  []string `json:"files"`
+	// Path is the file to commit, relative to the root.
+	Path   string `json:"path"`
+	Signed bool   `json:"signed"`
+}
+
+// Override opens a gate for exactly this change, on the owner's word and with no
+// consult. The project must have been opened as trusted.
+func (k *Keeper) Override(ctx context.Context, name, reason string, opts Options) (*Override, error) {
+	if err := k.w.RequireTrust("overriding a gate"); err != nil {
+		return nil, err
+	}
+	in, err := k.inspect(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
+	names := in.names()
+	if i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) }); i < 0 {
+		return nil, fault.New(fault.Input, "unknown_gate", "the target's policy has no gate %q", name).WithHint("%s", policies.Choices(name, names))
+	} else if !slices.Contains(names, name) {
+		name = names[i]
+	}
+	slice := in.Slice(name, in.rule(name))
+	if len(slice.Rows) == 0 {
+		return nil, fault.New(fault.Input, "gate_untouched", "the change touches no file in the gate %q", name).
+			WithHint("`counsel gate` lists the gates that are shut; --base names another target")
+	}
+	if name == policies.PolicyGate {
+		if err := in.checkNewSettings(); err != nil {
+			return nil, fault.New(fault.Input, "bad_policy", "%w", err).WithHint("mend the file first; `counsel policy check` and `counsel key --override` help")
+		}
+	}
+	reason = strings.ToValidUTF8(strings.TrimSpace(reason), "?")
+	written, err := signoff.Override(k.w, in.Basis(slice), signoff.Decision{By: k.w.Actor(), Reason: reason, Time: time.Now()})
+	if err != nil {
+		return nil, err
+	}
+	o := &Override{Gate: name, Reason: reason, Digest: slice.Digest, Path: written.Path, Signed: written.Signed}
+	for _, row := range slice.Rows {
+		o.Files = append(o.Files, row.Path)
+	}
+	if written.Changed {
+		k.record(ctx, "override", o)
+	}
+	return o, nil
+}
