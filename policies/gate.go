@@ -5,6 +5,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // PolicyGate is the built-in gate over counsel's own files.
@@ -20,6 +21,9 @@ type Gate struct {
 	// Content holds regular expressions. A changed line that matches one admits
 	// a consult, but shuts no gate.
 	Content []string `json:"content"`
+	// KeepDefaults makes the three lists add to those of the default gate of the
+	// same name, which they would otherwise replace.
+	KeepDefaults bool `json:"keep_defaults,omitempty"`
 	// ActiveFrom is the first stage at which the gate holds merges; empty means all.
 	ActiveFrom string `json:"active_from"`
 	Enabled    *bool  `json:"enabled,omitempty"`
@@ -76,6 +80,7 @@ func (s *Settings) checkStage() error {
 }
 
 func (s *Settings) checkGates() error {
+	builtin := sync.OnceValues(defaultGates)
 	for _, name := range sortedKeys(s.Gates) {
 		g, err := s.completeGate(name)
 		if err != nil {
@@ -84,9 +89,42 @@ func (s *Settings) checkGates() error {
 		if err := s.checkRules(key{"gates", name}, g); err != nil {
 			return err
 		}
+		if g.KeepDefaults {
+			gates, err := builtin()
+			if err != nil {
+				return err
+			}
+			d, ok := gates[name]
+			if !ok {
+				return s.problem(key{"gates", name, "keep_defaults"}, "gate %q has no defaults to keep", name).hint("remove the key")
+			}
+			g.Paths, g.Exclude, g.Content = union(g.Paths, d.Paths), union(g.Exclude, d.Exclude), union(g.Content, d.Content)
+		}
 		s.Gates[name] = g
 	}
 	return nil
+}
+
+// defaultGates reads the lists that merging has replaced.
+func defaultGates() (map[string]Gate, error) {
+	const name = "defaults/gates.yaml"
+	data, err := defaults.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	l := newLoader()
+	if err := l.file(File{name, data}, defaultLayer); err != nil {
+		return nil, err
+	}
+	s, err := l.merge(Sources{})
+	if err != nil {
+		return nil, err
+	}
+	return s.Gates, nil
+}
+
+func union(own, more []string) []string {
+	return append(own, slices.DeleteFunc(slices.Clone(more), func(s string) bool { return slices.Contains(own, s) })...)
 }
 
 func (s *Settings) completeGate(name string) (Gate, error) {

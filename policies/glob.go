@@ -170,3 +170,12 @@ func globHint(text string) string {
 	}
 	return ""
 }
+
+// LiteralGlob returns the glob for one path from the root, whatever its name holds.
+func LiteralGlob(path string) string {
+	glob := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(path)
+	if !strings.Contains(path, "/") || strings.HasPrefix(path, "!") {
+		return "/" + glob
+	}
+	return glob
+}

@@ -28,9 +28,8 @@ const maxSettings = 4 << 20
 // that runs the check. There is none until the target has something to protect.
 func (s *Set) PolicyGate() (policies.Gate, bool) {
 	paths := []string{".counsel/**", GitHubWorkflow, GitLabJob}
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`)
 	for _, check := range s.checks {
-		paths = append(paths, "/"+literal.Replace(check))
+		paths = append(paths, policies.LiteralGlob(check))
 	}
 	return policies.Gate{Paths: paths}, s.HasPolicy || s.HasSigners
 }
