@@ -1,0 +1,163 @@
+// Package wiring connects counsel to an agent host. It merges the hooks and the
+// MCP server into the host's project settings, and installs the advisor-consult
+// skill.
+//
+// It adds only what is missing and removes only what it added, so that all else
+// in a file stays as it was, comments and layout included.
+package wiring
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/counsel/counsel/engine/fault"
+	"github.com/counsel/counsel/engine/internal/workspace"
+	"github.com/counsel/counsel/engine/project"
+	"github.com/counsel/counsel/policies"
+)
+
+// Hosts lists the hosts that can be wired.
+func Hosts() []string { return []string{"claude", "codex", "gemini", "cursor", "opencode"} }
+
+// Options say what to wire, and how.
+type Options struct {
+	Hosts []string
+	// Undo takes the wiring out again.
+	Undo bool
+	// DryRun reports the changes and makes none.
+	DryRun bool
+	// Program is how the hosts start counsel. The default is "counsel" if that is
+	// on the PATH, so that the settings can be committed, and else the path of the
+	// running program.
+	Program string
+}
+
+// Action is what happens to a file.
+type Action string
+
+// The actions.
+const (
+	Created   Action = "created"
+	Updated   Action = "updated"
+	Removed   Action = "removed"
+	Unchanged Action = "unchanged"
+	// Kept is a file of counsel's that someone has since edited.
+	Kept Action = "kept"
+)
+
+// File is one file of the wiring.
+type File struct {
+	// Path is relative to the project's root.
+	Path   string `json:"path"`
+	Action Action `json:"action"`
+	// Diff is the change, as a unified diff.
+	Diff string `json:"diff"`
+}
+
+// Result is what Apply did, or would do.
+type Result struct {
+	Files []File `json:"files"`
+	// Notes say what is left for the user to do.
+	Notes []string `json:"notes"`
+}
+
+// Apply wires the hosts into the project, or unwires them. If any of their files
+// cannot be understood, it changes none.
+func Apply(p *project.Project, opts Options) (*Result, error) {
+	w := (*workspace.Workspace)(p)
+	for _, host := range opts.Hosts {
+		if !slices.Contains(Hosts(), host) {
+			return nil, fault.New(fault.Input, "unknown_host", "unknown agent host %q", host).WithHint("%s", policies.Choices(host, Hosts()))
+		}
+	}
+	result := &Result{Files: []File{}, Notes: []string{}}
+	s := setup{root: w.Root(), program: opts.Program, keys: keyNames(w)}
+	if s.program == "" {
+		if s.program = findProgram(); s.program != "counsel" && !opts.Undo {
+			result.Notes = append(result.Notes, "counsel is not on your PATH, so new entries name "+s.program+"; they will work on this machine only")
+		}
+	}
+	staying := slices.DeleteFunc(Wired(p), func(host string) bool { return slices.Contains(opts.Hosts, host) })
+	var edits []*edit
+	for _, name := range Hosts() {
+		if !slices.Contains(opts.Hosts, name) {
+			continue
+		}
+		h := s.host(name)
+		for _, part := range h.parts {
+			if opts.Undo && s.usedBy(staying, part.path) {
+				continue
+			}
+			e, err := editOf(&edits, s.root, part.path)
+			if err != nil {
+				return nil, err
+			}
+			if err := e.apply(part.content, opts.Undo); err != nil {
+				return nil, err
+			}
+		}
+		if !opts.Undo {
+			result.Notes = append(result.Notes, h.note)
+		}
+	}
+	for _, e := range edits {
+		if !opts.DryRun {
+			if err := e.save(s.root); err != nil {
+				return nil, err
+			}
+		}
+		result.Files = append(result.Files, e.describe())
+	}
+	return result, nil
+}
+
+// Wired lists the hosts whose project settings call counsel, in full or in part.
+func Wired(p *project.Project) []string {
+	s := setup{root: p.Root()}
+	return slices.DeleteFunc(Hosts(), func(name string) bool {
+		return !slices.ContainsFunc(s.host(name).parts, func(part part) bool {
+			data, _ := os.ReadFile(filepath.Join(s.root, part.path)) // What cannot be read calls nothing.
+			return part.sign != "" && bytes.Contains(data, []byte(part.sign))
+		})
+	})
+}
+
+func (s setup) usedBy(hosts []string, path string) bool {
+	target := realPath(filepath.Join(s.root, path))
+	return slices.ContainsFunc(hosts, func(name string) bool {
+		return slices.ContainsFunc(s.host(name).parts, func(p part) bool { return realPath(filepath.Join(s.root, p.path)) == target })
+	})
+}
+
+func findProgram() string {
+	if _, err := exec.LookPath("counsel"); err != nil {
+		if self, err := os.Executable(); err == nil && strings.HasPrefix(filepath.Base(self), "counsel") {
+			return filepath.ToSlash(self)
+		}
+	}
+	return "counsel"
+}
+
+// keyNames lists the variables that hold the keys of the user's backends. Codex
+// and Gemini CLI hide them from an MCP server that does not name them.
+func keyNames(w *workspace.Workspace) []string {
+	var names []string
+	for _, name := range []string{"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "GEMINI_API_KEY", "OPENAI_API_KEY"} {
+		if w.Env().Get(name) != "" {
+			names = append(names, name)
+		}
+	}
+	if config, err := w.Config(); err == nil { // Wiring does not wait for a broken config to be mended.
+		for _, b := range config.Backends {
+			if b.APIKeyEnv != "" {
+				names = append(names, b.APIKeyEnv)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
