@@ -68,11 +68,3 @@ func reportsFailure(output string) bool {
 	}
 	return false
 }
-
-// Quote makes a word safe to paste into a POSIX shell.
-func Quote(word string) string {
-	if word != "" && strings.Trim(strings.ToLower(word), "abcdefghijklmnopqrstuvwxyz0123456789._/:@%+-") == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}

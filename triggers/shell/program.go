@@ -88,6 +88,9 @@ func classify(args []string, piped bool) Command {
 		}
 	}
 	c.Operands = operands(args, valueFlags)
+	if sub == "run" && among(" bun npm pnpm yarn ", name) && len(c.Operands) > 0 {
+		c.Operands = c.Operands[1:] // The script `build` is not the folder `build`.
+	}
 	switch {
 	case among(fillers, name):
 		c.filler, c.Operands = true, nil

@@ -1,0 +1,147 @@
+// Package activity watches an agent work, and says when a consult is due.
+//
+// Executors seldom ask for help by themselves. Report each tool call to
+// [Watcher.Observe], and pass its notices on to the agent; the consult that
+// follows is then validated on what was recorded. Everything here touches only
+// local files, even when the store is a server.
+package activity
+
+import (
+	"context"
+	"time"
+
+	"github.com/counsel/counsel/engine/internal/observed"
+	"github.com/counsel/counsel/engine/internal/workspace"
+	"github.com/counsel/counsel/engine/project"
+	stored "github.com/counsel/counsel/ssot/activity"
+	"github.com/counsel/counsel/triggers/streak"
+)
+
+// Watcher follows the agents that work in one project.
+type Watcher struct{ w *workspace.Workspace }
+
+// New returns the watcher of a project.
+func New(p *project.Project) *Watcher { return &Watcher{(*workspace.Workspace)(p)} }
+
+// Kind is what a tool call does.
+type Kind string
+
+// The kinds of call. Only the outcome of a KindCommand counts for or against a
+// module.
+const (
+	KindCommand Kind = "command" // builds, tests or runs something
+	KindSearch  Kind = "search"
+	KindEdit    Kind = "edit"
+	KindRead    Kind = "read"
+	KindPlan    Kind = "plan"
+	KindCommit  Kind = "commit"
+	KindOther   Kind = "other"
+)
+
+// Outcome is how a tool call ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Success Outcome = "success"
+	Failure Outcome = "failure"
+	Miss    Outcome = "miss"    // a search that ran and found nothing
+	Unknown Outcome = "unknown" // counts neither way
+)
+
+// Call is a tool call that has ended. Of Command, Pattern and Output, only what
+// [Event] shows is stored.
+type Call struct {
+	// Host is the agent program, and Run one conversation in it.
+	Host, Run string
+	// Tool is the host's name for the tool.
+	Tool string
+	// Kind may be left out where there is a Command.
+	Kind Kind
+	// Outcome may be left out where there is a Command.
+	Outcome Outcome
+
+	// Command is a shell command line, and ExitCode its status, or nil if that is
+	// not known. Output tells the outcome where the status cannot, as behind a pipe.
+	Command  string
+	ExitCode *int
+	Output   string
+
+	// Pattern is what a search looked for.
+	Pattern string
+	// Paths are the files that the call read or wrote.
+	Paths []string
+	// Module overrides the module, which is otherwise the folder that holds the
+	// call's paths, or else the one that it ran in.
+	Module string
+	// Dir is where the call ran, if not where the project was opened.
+	Dir string
+	// Unheard means that the caller cannot pass notices on. None is returned, and
+	// the agent can still be told later.
+	Unheard bool
+}
+
+// Event is what is stored of a call. Paths are relative to the project's root.
+type Event struct {
+	ID   string    `json:"id"`
+	Time time.Time `json:"time"`
+	Host string    `json:"host"`
+	Run  string    `json:"run"`
+	Tool string    `json:"tool"`
+	Kind Kind      `json:"kind"`
+	// Program is a command's program and subcommand, such as "go test".
+	Program string  `json:"program"`
+	Outcome Outcome `json:"outcome"`
+	Module  string  `json:"module"`
+	// Symbol is the name that a search missed.
+	Symbol string   `json:"symbol"`
+	Paths  []string `json:"paths"`
+}
+
+// Observation is a recorded call, and what the agent should be told after it.
+type Observation struct {
+	Event   Event    `json:"event"`
+	Notices []Notice `json:"notices"`
+}
+
+// Observe records a call. A trigger that holds after it is a notice, unless the
+// run has already been told.
+func (a *Watcher) Observe(ctx context.Context, call Call) (*Observation, error) {
+	step, err := a.step(call)
+	if err != nil {
+		return nil, err
+	}
+	store, err := observed.Open(ctx, a.w)
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	e := stored.Event{
+		Time: step.Time, Run: step.Run, Host: label(call.Host), Kind: string(step.Kind), Tool: label(call.Tool),
+		Program: step.Program, Outcome: string(step.Outcome), Module: step.Module, Paths: step.Paths,
+	}
+	if step.Outcome == streak.Miss {
+		e.Symbol = step.Symbol
+	}
+	moved, err := observed.Record(ctx, a.w, store, &e, step)
+	if err != nil {
+		return nil, err
+	}
+	o := &Observation{Notices: []Notice{}, Event: Event{
+		ID: e.ID, Time: e.Time, Host: e.Host, Run: e.Run, Tool: e.Tool, Kind: Kind(e.Kind),
+		Program: e.Program, Outcome: Outcome(e.Outcome), Module: e.Module, Symbol: e.Symbol, Paths: e.Paths,
+	}}
+	if call.Unheard {
+		return o, nil
+	}
+	for _, n := range a.due(step, moved) {
+		first, err := store.Tell(ctx, step.Run, n.topic, step.Time)
+		if err != nil {
+			return nil, observed.Explain(a.w, err)
+		}
+		if first {
+			o.Notices = append(o.Notices, n)
+		}
+	}
+	return o, nil
+}

@@ -1,0 +1,90 @@
+package activity
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/counsel/counsel/engine/gate"
+	"github.com/counsel/counsel/engine/internal/observed"
+	"github.com/counsel/counsel/engine/project"
+	"github.com/counsel/counsel/policies"
+	"github.com/counsel/counsel/triggers/change"
+	"github.com/counsel/counsel/triggers/shell"
+	"github.com/counsel/counsel/triggers/streak"
+)
+
+// Warning names the gates that are shut. The zero value has nothing to say.
+type Warning struct {
+	Text string `json:"text"`
+	// Block means that the policy wants the stop or the push refused. Such a
+	// warning is given every time; any other, once to a run.
+	Block bool `json:"block"`
+}
+
+// BeforeStop checks the working tree of a run that is about to end its turn.
+func (a *Watcher) BeforeStop(ctx context.Context, run string) (Warning, error) {
+	settings, err := a.w.Settings()
+	if err != nil {
+		return Warning{}, err
+	}
+	return a.warn(ctx, run, "stop", settings.Hooks.Stop, gate.Options{})
+}
+
+// BeforeCommand checks what a command line would push, if it holds a `git push`
+// of this repository.
+func (a *Watcher) BeforeCommand(ctx context.Context, run, command string) (Warning, error) {
+	line := shell.Parse(command)
+	push, pushes := line.Push()
+	if !pushes {
+		return Warning{}, nil
+	}
+	if _, ours := observed.Locate(a.w, enter(a.w.Dir(), push.Dir), "."); !ours {
+		return Warning{}, nil
+	}
+	settings, err := a.w.Settings()
+	if err != nil {
+		return Warning{}, err
+	}
+	opts := gate.Options{Head: "HEAD"}
+	if slices.ContainsFunc(line, func(c shell.Command) bool { return c.Kind == streak.Commit }) {
+		opts.Head = "" // The commit that will be pushed is still the working tree.
+	}
+	return a.warn(ctx, run, "push", settings.Hooks.Push, opts)
+}
+
+func (a *Watcher) warn(ctx context.Context, run, moment string, action policies.HookAction, opts gate.Options) (Warning, error) {
+	if action == policies.HookOff || a.w.Repo() == nil {
+		return Warning{}, nil
+	}
+	opts.NoLog = true
+	report, err := gate.New((*project.Project)(a.w)).Check(ctx, opts)
+	if err != nil || report.Passed {
+		return Warning{}, err
+	}
+	text, topic := "counsel: this change cannot merge yet.", moment
+	if action == policies.HookBlock {
+		text += " The policy refuses a " + moment + " until its gates are open."
+	}
+	for _, g := range report.Shut() {
+		fix := "Run: " + g.Fix
+		if g.OwnerOnly {
+			fix = "Ask the owner to open it."
+		}
+		text += fmt.Sprintf("\n- The %s gate is shut (%s) for %s. %s", g.Name, g.Status, change.List(g.Files), fix)
+		topic += fmt.Sprintf(" %s:%s", g.Name, g.Status)
+	}
+	if action == policies.HookBlock {
+		return Warning{Text: text, Block: true}, nil
+	}
+	store, err := observed.Open(ctx, a.w)
+	if err != nil {
+		return Warning{}, err
+	}
+	defer store.Close()
+	if first, err := store.Tell(ctx, label(run), topic, time.Now()); !first {
+		return Warning{}, observed.Explain(a.w, err)
+	}
+	return Warning{Text: text}, nil
+}
