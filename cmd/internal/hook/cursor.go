@@ -1,0 +1,99 @@
+package hook
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/counsel/counsel/engine/activity"
+)
+
+type cursorPayload struct {
+	Event        string          `json:"hook_event_name"`
+	Conversation string          `json:"conversation_id"`
+	Roots        []string        `json:"workspace_roots"`
+	Cwd          string          `json:"cwd"`
+	Prompt       string          `json:"prompt"`
+	Command      string          `json:"command"`
+	FilePath     string          `json:"file_path"`
+	Tool         string          `json:"tool_name"`
+	Input        toolInput       `json:"tool_input"`
+	Output       json.RawMessage `json:"tool_output"`
+	ErrorMessage string          `json:"error_message"`
+	FailureType  string          `json:"failure_type"`
+	Interrupted  bool            `json:"is_interrupt"`
+	Status       string          `json:"status"`
+	LoopCount    int             `json:"loop_count"`
+}
+
+func decodeCursor(payload []byte) (event, error) {
+	var p cursorPayload
+	if err := decode(payload, &p); err != nil {
+		return event{}, err
+	}
+	e := event{name: p.Event, dir: p.Cwd, prompt: p.Prompt, call: newCall(p.Conversation, p.Tool, p.Input)}
+	if len(p.Roots) > 0 {
+		e.dir = cmp.Or(e.dir, p.Roots[0]) // A user's hooks start in ~/.cursor.
+	}
+	switch p.Event {
+	case "beforeSubmitPrompt":
+		e.moment = prompted
+	case "beforeShellExecution":
+		e.moment, e.call.Command = beforeTool, p.Command
+	case "postToolUse", "postToolUseFailure":
+		e.moment = afterTool
+		p.result(&e.call)
+	case "afterFileEdit":
+		e.moment, e.call = afterTool, newCall(p.Conversation, "Edit", toolInput{FilePath: p.FilePath})
+		e.call.Unheard = true
+	case "stop":
+		if p.LoopCount == 0 && p.Status != "aborted" && p.Status != "error" {
+			e.moment = stopping
+		}
+	}
+	return e, nil
+}
+
+// result takes a command's failure from either event, since Cursor does not say
+// which of them a non-zero exit fires.
+func (p *cursorPayload) result(call *activity.Call) {
+	switch {
+	case p.Interrupted || p.FailureType == "permission_denied":
+		call.Outcome = activity.Unknown
+	case p.Event == "postToolUse":
+		text := cmp.Or(as[string](p.Output), string(p.Output))
+		r := as[struct {
+			ExitCode               *int
+			Stdout, Stderr, Output string
+		}]([]byte(text))
+		call.ExitCode, call.Output = r.ExitCode, r.Stdout+r.Output+"\n"+r.Stderr
+		missedIf(call, strings.HasPrefix(text, "No matches") || strings.HasPrefix(text, "No files"))
+	case call.Command != "" && p.FailureType != "timeout":
+		call.ExitCode, call.Output = new(1), p.ErrorMessage
+	default:
+		call.Outcome = activity.Failure
+	}
+}
+
+// cursorAnswer never says "allow", which would be the user's to say.
+type cursorAnswer struct {
+	Continue     bool   `json:"continue,omitempty"`
+	Context      string `json:"additional_context,omitempty"`
+	Permission   string `json:"permission,omitempty"`
+	AgentMessage string `json:"agent_message,omitempty"`
+	UserMessage  string `json:"user_message,omitempty"`
+	Followup     string `json:"followup_message,omitempty"`
+}
+
+func encodeCursor(e event, r reply) any {
+	switch {
+	case e.moment == stopping:
+		return cursorAnswer{Followup: r.text}
+	case r.block:
+		return cursorAnswer{Permission: "deny", AgentMessage: r.text, UserMessage: r.text}
+	case e.moment == beforeTool:
+		return cursorAnswer{AgentMessage: r.text, UserMessage: r.text}
+	default:
+		return cursorAnswer{Continue: e.moment == prompted, Context: r.text}
+	}
+}

@@ -1,0 +1,191 @@
+// Package hook answers the hooks of agent hosts. It translates a host's payload
+// into a call of package activity, and the result back; it holds no rule of its
+// own.
+//
+// A hook fails open. Whatever is broken, the answer is valid JSON, on time, that
+// lets the agent go on.
+package hook
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/counsel/counsel/engine/activity"
+	"github.com/counsel/counsel/engine/project"
+	"github.com/counsel/counsel/policies"
+)
+
+// Nothing is the answer that every host takes as "go on".
+const Nothing = "{}\n"
+
+// maxPayload is far above any tool result that a host passes on whole.
+const maxPayload = 32 << 20
+
+// The deadlines of each part of the work. Their sum, for any one event, is below
+// the timeout that package wiring gives the host.
+const (
+	readTime   = 2 * time.Second
+	recordTime = 2 * time.Second
+	briefTime  = 4 * time.Second
+	gateTime   = 8 * time.Second
+	// graceTime lets cancelled work remove its temporary files.
+	graceTime = 250 * time.Millisecond
+)
+
+// moment is the point in an agent's loop at which a hook runs.
+type moment int
+
+const (
+	ignored moment = iota
+	prompted
+	beforeTool
+	afterTool
+	stopping
+)
+
+// event is a payload in the terms that all hosts share.
+type event struct {
+	moment moment
+	// name is the host's own for the event.
+	name   string
+	dir    string
+	prompt string
+	call   activity.Call
+}
+
+// reply is what to tell the agent.
+type reply struct {
+	text  string
+	block bool
+}
+
+// dialect is one host's way to ask and to be answered.
+type dialect struct {
+	decode func(payload []byte) (event, error)
+	encode func(event, reply) any
+}
+
+func dialectOf(host string) (dialect, error) {
+	switch host {
+	case "claude":
+		return dialect{decodeClaude, encodeStandard}, nil
+	case "codex":
+		return dialect{decodeCodex, encodeStandard}, nil
+	case "gemini":
+		return dialect{decodeGemini, encodeStandard}, nil
+	case "cursor":
+		return dialect{decodeCursor, encodeCursor}, nil
+	case "opencode":
+		return dialect{decodeOpenCode, encodeOpenCode}, nil
+	default:
+		return dialect{}, fmt.Errorf("unknown host %q: use claude, codex, gemini, cursor or opencode", host)
+	}
+}
+
+// Answer reads one payload and returns the JSON to print, which is valid even
+// beside an error. The project is the one that the payload names, unless
+// opts.Dir is set.
+func Answer(ctx context.Context, host string, stdin io.Reader, opts project.Options) (string, error) {
+	d, err := dialectOf(host)
+	if err != nil {
+		return Nothing, err
+	}
+	e, err := bounded(ctx, readTime, func(context.Context) (event, error) {
+		payload, err := io.ReadAll(io.LimitReader(stdin, maxPayload))
+		if err != nil {
+			return event{}, err
+		}
+		_, _ = io.Copy(io.Discard, stdin) // A host may report a broken pipe as a failed hook.
+		return d.decode(payload)
+	})
+	if err != nil {
+		return Nothing, fmt.Errorf("read the payload: %w", err)
+	}
+	if e.moment == ignored || policies.Env(opts.Env).IsOn("COUNSEL_ADVISOR") {
+		return Nothing, nil
+	}
+	e.call.Host = host
+	limit := [...]time.Duration{prompted: briefTime, beforeTool: gateTime, afterTool: recordTime, stopping: gateTime}[e.moment]
+	r, err := bounded(ctx, limit, func(ctx context.Context) (reply, error) { return respond(ctx, e, opts) })
+	if err != nil || r.text == "" {
+		return Nothing, err
+	}
+	answer, err := json.Marshal(d.encode(e, r))
+	if err != nil {
+		return Nothing, err
+	}
+	return string(answer) + "\n", nil
+}
+
+// bounded returns within the limit even if work ignores its context, and turns
+// a panic into an error.
+func bounded[T any](ctx context.Context, limit time.Duration, work func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	type result struct {
+		value T
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		var r result
+		defer func() {
+			if cause := recover(); cause != nil {
+				r.err = fmt.Errorf("internal error: %v", cause)
+			}
+			done <- r
+		}()
+		r.value, r.err = work(ctx)
+	}()
+	select {
+	case r := <-done:
+		return r.value, r.err
+	case <-time.After(limit + graceTime):
+		var zero T
+		return zero, fmt.Errorf("gave up after %s", limit)
+	}
+}
+
+func respond(ctx context.Context, e event, opts project.Options) (reply, error) {
+	if _, err := os.Stat(e.dir); err == nil && opts.Dir == "" {
+		opts.Dir = e.dir
+	} else if errors.Is(err, os.ErrNotExist) {
+		// The host sees the project at another path, as from inside a container.
+		for i, path := range e.call.Paths {
+			e.call.Paths[i] = strings.TrimPrefix(filepath.ToSlash(path), filepath.ToSlash(e.dir)+"/")
+		}
+	}
+	p, err := project.Open(ctx, opts)
+	if err != nil {
+		return reply{}, err
+	}
+	defer p.Close()
+	watcher := activity.New(p)
+	switch e.moment {
+	case prompted:
+		return reply{}, nil
+	case beforeTool:
+		warning, err := watcher.BeforeCommand(ctx, e.call.Run, e.call.Command)
+		return reply{warning.Text, warning.Block}, err
+	case stopping:
+		warning, err := watcher.BeforeStop(ctx, e.call.Run)
+		return reply{warning.Text, warning.Block}, err
+	default:
+		o, err := watcher.Observe(ctx, e.call)
+		if err != nil {
+			return reply{}, err
+		}
+		notices := make([]string, len(o.Notices))
+		for i, n := range o.Notices {
+			notices[i] = n.String()
+		}
+		return reply{text: strings.Join(notices, "\n")}, nil
+	}
+}

@@ -1,0 +1,203 @@
+package hook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/counsel/counsel/engine/activity"
+	"github.com/counsel/counsel/engine/project"
+	"github.com/counsel/counsel/engine/wiring"
+)
+
+const captures = "../../../testdata/captures"
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func capture(tb testing.TB, name string) []byte {
+	tb.Helper()
+	data, err := os.ReadFile(filepath.Join(captures, name+".json"))
+	must(tb, err)
+	return data
+}
+
+// scratch is an empty project, outside git.
+func scratch(tb testing.TB) project.Options {
+	dir := tb.TempDir()
+	must(tb, os.Mkdir(filepath.Join(dir, ".counsel"), 0o700))
+	return project.Options{Dir: dir, Env: []string{}}
+}
+
+// recorded returns what a payload is stored as.
+func recorded(t *testing.T, host string, payload []byte) string {
+	t.Helper()
+	d, err := dialectOf(host)
+	must(t, err)
+	opts := scratch(t)
+	e, err := d.decode(bytes.ReplaceAll(payload, []byte("/repo"), []byte(filepath.ToSlash(opts.Dir))))
+	if must(t, err); e.moment != afterTool {
+		t.Fatalf("moment %d", e.moment)
+	}
+	p, err := project.Open(t.Context(), opts)
+	must(t, err)
+	o, err := activity.New(p).Observe(t.Context(), e.call)
+	must(t, err)
+	return strings.Join(strings.Fields(fmt.Sprintln(o.Event.Kind, o.Event.Program, o.Event.Outcome, o.Event.Symbol, strings.Join(o.Event.Paths, " "))), " ")
+}
+
+func TestCapturedToolCalls(t *testing.T) {
+	t.Parallel()
+	for name, want := range map[string]string{
+		"claude/hook_PostToolUseFailure_read_missing":     "read failure missing.txt",
+		"claude/hook_PostToolUseFailure_shell_fail":       "command echo failure",
+		"claude/hook_PostToolUse_edit":                    "edit success a.txt",
+		"claude/hook_PostToolUse_glob_empty":              "search miss",
+		"claude/hook_PostToolUse_grep_empty":              "search miss nosuchsym",
+		"claude/hook_PostToolUse_mcp":                     "other success",
+		"claude/hook_PostToolUse_read":                    "read success a.txt",
+		"claude/hook_PostToolUse_shell_grep_empty":        "search grep miss nosuchsym .",
+		"claude/hook_PostToolUse_shell_ok":                "command echo success",
+		"claude/hook_PostToolUse_write":                   "edit success b.txt",
+		"codex/hook_PostToolUse_edit":                     "edit success a.txt",
+		"codex/hook_PostToolUse_mcp":                      "other success",
+		"codex/hook_PostToolUse_shell_fail":               "command echo unknown",
+		"codex/hook_PostToolUse_shell_rg_empty":           "search rg miss nosuchsym .",
+		"gemini/hook_AfterTool_edit":                      "edit success a.txt",
+		"gemini/hook_AfterTool_edit_fail":                 "edit failure a.txt",
+		"gemini/hook_AfterTool_glob_empty":                "search miss",
+		"gemini/hook_AfterTool_grep_empty":                "search miss nosuchsym",
+		"gemini/hook_AfterTool_mcp":                       "other success",
+		"gemini/hook_AfterTool_read_missing":              "read failure missing.txt",
+		"gemini/hook_AfterTool_shell_fail":                "command echo failure",
+		"gemini/hook_AfterTool_shell_grep_empty":          "search grep miss nosuchsym .",
+		"gemini/hook_AfterTool_shell_ok":                  "command echo success",
+		"opencode/plugin_message_part_updated_edit_fail":  "edit failure a.txt",
+		"opencode/plugin_message_part_updated_git_commit": "commit git commit unknown",
+		"opencode/plugin_tool_execute_after_edit":         "edit success a.txt",
+		"opencode/plugin_tool_execute_after_glob_empty":   "search miss",
+		"opencode/plugin_tool_execute_after_grep_empty":   "search miss nosuchsym",
+		"opencode/plugin_tool_execute_after_mcp":          "other success",
+		"opencode/plugin_tool_execute_after_shell_fail":   "command echo failure",
+		"opencode/plugin_tool_execute_after_shell_ok":     "command echo success",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			host, _, _ := strings.Cut(name, "/")
+			if got := recorded(t, host, capture(t, name)); got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		})
+	}
+}
+
+func TestToolCallsThatWereNotCaptured(t *testing.T) {
+	t.Parallel()
+	const test = `"tool_input":{"command":"go test"}`
+	for _, c := range []struct{ host, fields, want string }{
+		{"claude", `"PostToolUseFailure","tool_name":"Bash","is_interrupt":true,` + test, "command go test unknown"},
+		{"claude", `"PostToolUse","tool_name":"Bash","tool_input":{"command":"go test","run_in_background":true}`, "command go test unknown"},
+		{"claude", `"PostToolUse","tool_name":"Grep","tool_input":{"pattern":"ab"},"tool_response":{"numFiles":0,"content":"a:ab"}`, "search success"},
+		{"claude", `"PostToolUse","tool_name":"Write","tool_input":{"file_path":"/elsewhere/plans/x.md"}`, "plan success"},
+		{"gemini", `"AfterTool","tool_name":"run_shell_command","tool_response":{"llmContent":"Output: a\nExit Code: 9\nb\nProcess Group PGID: 1"},` + test, "command go test success"},
+		{"cursor", `"postToolUse","tool_name":"Shell","tool_output":"{\"exitCode\":1}",` + test, "command go test failure"},
+		{"cursor", `"postToolUse","tool_name":"Shell","tool_output":"{\"exitCode\":0}",` + test, "command go test success"},
+		{"cursor", `"postToolUseFailure","tool_name":"Shell","failure_type":"error",` + test, "command go test failure"},
+		{"cursor", `"postToolUseFailure","tool_name":"Shell","failure_type":"permission_denied",` + test, "command go test unknown"},
+		{"cursor", `"postToolUseFailure","tool_name":"Shell","tool_input":{"command":"rg ab"}`, "search rg miss ab"},
+		{"cursor", `"afterFileEdit","file_path":"/repo/a.go"`, "edit success a.go"},
+	} {
+		if got := recorded(t, c.host, []byte(`{"hook_event_name":`+c.fields+`}`)); got != c.want {
+			t.Errorf("%s %s: got %q, want %q", c.host, c.fields, got, c.want)
+		}
+	}
+}
+
+func TestCodexStatusComesFromTheTranscript(t *testing.T) {
+	t.Parallel()
+	var line bytes.Buffer
+	must(t, json.Compact(&line, capture(t, "codex/transcript_line_shell_fail")))
+	path := filepath.Join(t.TempDir(), "rollout.jsonl")
+	must(t, os.WriteFile(path, []byte(line.String()+"\n"+strings.Repeat(`{"call_id":"call_1"}`+"\n", 10_000)), 0o600))
+	for id, want := range map[string]string{"call_1": "command make failure", "call_": "command make unknown"} {
+		payload := fmt.Sprintf(`{"hook_event_name":"PostToolUse","transcript_path":%q,"tool_use_id":%q,"tool_name":"Bash","tool_input":{"command":"make"}}`, path, id)
+		if got := recorded(t, "codex", []byte(payload)); got != want {
+			t.Errorf("%s: got %q, want %q", id, got, want)
+		}
+	}
+}
+
+func TestAPanicOrAHangIsAnError(t *testing.T) {
+	t.Parallel()
+	for want, work := range map[string]func(context.Context) (int, error){
+		"internal error: boom": func(context.Context) (int, error) { panic("boom") },
+		"gave up after 1ms":    func(context.Context) (int, error) { return <-make(chan int), nil },
+	} {
+		if _, err := bounded(t.Context(), time.Millisecond, work); err == nil || err.Error() != want {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestEndlessAndHugeInput(t *testing.T) {
+	t.Parallel()
+	silent, writer := io.Pipe()
+	defer writer.Close()
+	huge := strings.NewReader(`{"hook_event_name":"UserPromptSubmit","prompt":"` + strings.Repeat("a", maxPayload) + `"}`)
+	for _, stdin := range []io.Reader{huge, silent} {
+		if answer, err := Answer(t.Context(), "claude", stdin, scratch(t)); answer != Nothing || err == nil {
+			t.Errorf("got %q, %v", answer, err)
+		}
+	}
+}
+
+// FuzzAnswer holds every host to its promise: one JSON object that does not
+// block, and no panic behind it.
+func FuzzAnswer(f *testing.F) {
+	hosts := wiring.Hosts()
+	for i, host := range hosts {
+		names, err := filepath.Glob(filepath.Join(captures, host, "[hp][ol][ou]*.json"))
+		must(f, err)
+		for _, name := range names {
+			data, err := os.ReadFile(name)
+			must(f, err)
+			f.Add(uint8(i), data, "")
+			f.Add(uint8(i), data[:len(data)/2], "")
+		}
+		for _, odd := range []string{"", "null", "[]", `"text"`, `{"hook_event_name":"Novel"}`, `{"hook_event_name":"postToolUse","tool_input":7}`} {
+			f.Add(uint8(i), []byte(odd), "")
+		}
+	}
+	// Random bytes seldom stay JSON, so command lines are also fuzzed by themselves.
+	for _, line := range []string{`cd a && A=1 timeout 5 go test ./b/... 2>&1 | tail`, `rg -e "x\b" c:1`, "sh -c 'cat >d <<E\nE'", `for i in 1; do sed -i s e*; done`} {
+		f.Add(uint8(0), []byte{}, line)
+	}
+	opts := scratch(f)
+	f.Fuzz(func(t *testing.T, host uint8, payload []byte, command string) {
+		if quoted, _ := json.Marshal(command); command != "" {
+			host, payload = 0, fmt.Appendf(nil, `{"hook_event_name":"PostToolUseFailure","error":"Exit code 1","tool_name":"Bash","tool_input":{"command":%s}}`, quoted)
+		}
+		answer, err := Answer(t.Context(), hosts[int(host)%len(hosts)], bytes.NewReader(payload), opts)
+		if err != nil && (strings.Contains(err.Error(), "internal error") || strings.Contains(err.Error(), "SQL")) {
+			t.Fatal(err)
+		}
+		var got struct {
+			Decision, Permission string
+			Block                bool
+		}
+		if err := json.Unmarshal([]byte(answer), &got); err != nil || got.Decision+got.Permission != "" || got.Block {
+			t.Fatalf("answered %q (%v)", answer, err)
+		}
+	})
+}
