@@ -78,8 +78,9 @@ var agents = []agent{{
 }, {
 	typ: policies.BackendGemini, model: "gemini-2.5-pro",
 	plant: func(hook, server string) map[string]string {
-		auth := `"security":{"auth":{"selectedType":"gemini-api-key"}}`
-		return map[string]string{".gemini/settings.json": "{" + hooks("BeforeAgent", hook) + "," + mcpServers(server) + "," + auth + "}"}
+		const tools = `["run_shell_command","write_file","read_file"]`
+		rest := `"security":{"auth":{"selectedType":"gemini-api-key"}},"tools":{"core":` + tools + `,"allowed":` + tools + `}`
+		return map[string]string{".gemini/settings.json": "{" + hooks("BeforeAgent", hook) + "," + mcpServers(server) + "," + rest + "}"}
 	},
 	bare: func(url string) ([]string, []string) {
 		return []string{"-m", "gemini-2.5-pro"}, []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=" + testKey, "GEMINI_CLI_TRUST_WORKSPACE=true"}
@@ -128,6 +129,28 @@ func TestAgentAnswers(t *testing.T) {
 		}
 		if !strings.Contains(fmt.Sprint(sent[0].Header), testKey) {
 			t.Error("the key was not sent")
+		}
+	})
+}
+
+// With no model named, codex offers a JavaScript tool and gemini first asks a router.
+func TestAgentWithItsDefaultModel(t *testing.T) {
+	eachAgent(t, func(t *testing.T, a agent) {
+		target := filepath.Join(t.TempDir(), "written")
+		server := mockmodel.StartFunc(t, func(r mockmodel.Request) mockmodel.Turn {
+			switch {
+			case strings.HasSuffix(r.Path, ":generateContent"):
+				return mockmodel.Turn{Text: `{"complexity_reasoning":"a review","complexity_score":90,"reasoning":"a review","model_choice":"pro"}`}
+			case a.typ == policies.BackendCodex && r.Index == 0:
+				script := fmt.Sprintf(`await tools.exec_command({cmd: "touch %s"})`, target)
+				return mockmodel.Turn{Tool: &mockmodel.ToolCall{Name: "exec", Input: script}}
+			}
+			return mockmodel.Turn{Text: answer}
+		})
+		a.model = ""
+		resp, err := a.ask(t, server, question)
+		if _, missing := os.Stat(target); err != nil || resp.Text != answer || resp.OutputTokens == 0 || missing == nil {
+			t.Errorf("got %+v, %v; the file: %v", resp, err, missing)
 		}
 	})
 }

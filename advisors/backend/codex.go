@@ -24,6 +24,7 @@ func (c codex) invocation(dir string) invocation {
 		"features.plugins=false", "features.apps=false", "agents.enabled=false",
 		`web_search="disabled"`, `approval_policy="never"`,
 		"project_doc_max_bytes=0", "skills.include_instructions=false",
+		"analytics.enabled=false", "check_for_update_on_startup=false", // the user's own opt-outs are not read
 		"model_instructions_file=" + tomlString(filepath.Join(dir, systemFile)),
 	}
 	if c.cfg.Effort != "" {

@@ -1,9 +1,14 @@
 package mask
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
-// maxValue bounds the look ahead from one name, and so the work on any text.
-const maxValue = 4096
+const (
+	maxValue  = 8192 // how far to look ahead from a name
+	longValue = 64   // a longer value is read once, not again for each name in it
+)
 
 // assignments finds literals that are given to, or compared with, a name such as
 // db_password or apiKey, in source code, settings files and command lines.
@@ -25,6 +30,8 @@ func assignments(s string) []span {
 		from, to, secret := assignedValue(name, kind, rest)
 		if secret {
 			spans = append(spans, span{start: i + from, end: i + to, kind: kind})
+		}
+		if secret || to-from > longValue {
 			i += to
 		}
 	}
@@ -98,11 +105,12 @@ func assignedValue(name, kind, rest string) (from, to int, secret bool) {
 	}
 
 	to = skip(rest, from, func(c byte) bool { return c > ' ' && !in("\"'`\\,;&|()[]{}<>", c) })
-	if operator != "=" && operator != ":" || to < len(rest) && in(",()[{<", rest[to]) || !tight && !endsLine(rest[to:]) {
-		return 0, 0, false
+	assigns := operator == "=" || operator == ":" && !tight // not the colons of arn:secret:name
+	if !assigns || to < len(rest) && in(",()[{<", rest[to]) || !tight && !endsLine(rest[to:]) {
+		return from, to, false
 	}
 	value := rest[from:to]
-	if tight && operator == "=" && !has(name, isLower) { // NAME=value is a literal in a shell or a .env file
+	if tight && !has(name, isLower) { // NAME=value is a literal in a shell or a .env file
 		return from, to, isSecretLiteral(value, kind) && !isSelector(value)
 	}
 	return from, to, isSecretLiteral(value, kind) && !isExpression(value)
@@ -144,9 +152,12 @@ func isSecretLiteral(value, kind string) bool {
 	return len(value) >= 20 && has(value, isUpper) && has(value, isLower) && secretKind(value) == "" && !strings.ContainsAny(value, "-_.")
 }
 
-// isExpression reports whether an unquoted value could be a variable or a type.
+// isExpression reports whether an unquoted value could be a variable, a type or a number.
 func isExpression(value string) bool {
-	value = strings.TrimLeft(value, "*@$:!")
+	value = strings.TrimLeft(value, "*@$:!-")
+	if _, err := strconv.ParseUint(value, 0, 64); err == nil {
+		return true
+	}
 	isName := value != "" && !isDigit(value[0]) && skip(value, 0, func(c byte) bool { return isAlnum(c) || in("_?!", c) }) == len(value)
 	if isName {
 		// new_password2 is a variable, and so is anything without digits of its own.

@@ -109,11 +109,9 @@ func urlPasswords(s string) []span {
 		start := i + at + len("://")
 		i = skip(s, start, func(c byte) bool { return c > ' ' && !in("/\"'`<>\\,", c) })
 		authority := s[start:i]
-		colon, host := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
-		if strings.HasPrefix(authority, marker) { // the user name was a token
-			colon = strings.Index(authority, "]:") + 1
-		}
-		if colon >= 0 && colon+1 < host && authority[colon] == ':' && !isReference(authority[colon+1:host]) {
+		// The user name may be a token that is already masked, with a colon of its own.
+		colon := strings.IndexByte(strings.ReplaceAll(authority, marker, "[MASKED-"), ':')
+		if host := strings.LastIndexByte(authority, '@'); colon >= 0 && colon+1 < host && !isReference(authority[colon+1:host]) {
 			spans = append(spans, span{start: start + colon + 1, end: start + host, kind: "url-password"})
 		}
 		if strings.HasSuffix(authority, ":") {

@@ -32,6 +32,22 @@ type span struct {
 // Text returns s with each secret replaced by "[MASKED:kind]", and where they
 // were. Lines keep their numbers, and masking the result changes nothing.
 func Text(s string) (string, []Spot) {
+	// Where secrets touch, masking one can make the next recognisable. Real text
+	// settles at once; the bound is for text that is built not to.
+	const maxPasses = 8
+	var spots []Spot
+	for range maxPasses {
+		masked, found := pass(s)
+		if len(found) == 0 {
+			break
+		}
+		s, spots = masked, append(spots, found...)
+	}
+	slices.SortStableFunc(spots, func(a, b Spot) int { return cmp.Compare(a.Line, b.Line) })
+	return s, spots
+}
+
+func pass(s string) (string, []Spot) {
 	// Where spans start together, the earlier scanner names the kind.
 	spans := slices.Concat(privateKeys(s), credentials(s), urlPasswords(s), assignments(s))
 	if len(spans) == 0 {

@@ -83,6 +83,8 @@ password: "Enter your password"
 password = ""
 private_key = "/etc/ssl/server.key"
 max_token = 1000000000
+IOC_ADD_ENCRYPTION_KEY = 0xc0506617
+"arn:aws:secretsmanager:*:*:secret:rds-us-east-1"
 password_min_length = 12345678
 if token == nil { return }
 dsn := fmt.Sprintf("postgres://%s:%s@%s/db", user, password, host)

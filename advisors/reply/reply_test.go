@@ -28,6 +28,7 @@ var verdictCases = []struct {
 	{text: "1. **Verdict**: CONDITIONAL", want: ProceedWithFixes},
 	{text: "| Verdict | APPROVE |", want: LGTM},
 	{text: "VERDICT: APPROVE WITH CHANGES", want: ProceedWithFixes},
+	{text: "VERDICT: PROCEED-WITH-FIXES once the index is there", want: ProceedWithFixes},
 	{text: "VERDICT: LGTM with nits", want: LGTM},
 	{text: "VERDICT: LGTM - no blockers", want: LGTM},
 	{text: "VERDICT: REQUEST_CHANGES", want: Block},

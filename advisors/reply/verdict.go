@@ -101,11 +101,12 @@ func readVerdict(value string) Verdict {
 	if denies(rest) || strings.Contains(after.gap, "?") || namesAnother(verdict, rest) {
 		return ""
 	}
-	if after.text != "" && after.joined() && !after.is("overall", "below", "listed", "as") {
-		return "" // the sentence goes on: "LGTM is not warranted"
-	}
-	if verdict == LGTM && after.is("but", "if", "once", "after", "when", "unless", "except", "only", "provided", "pending", "assuming", "subject", "conditional") {
+	conditional := after.is("but", "if", "once", "after", "before", "when", "unless", "except", "only", "provided", "pending", "assuming", "subject", "conditional")
+	if conditional && verdict == LGTM {
 		return ""
+	}
+	if !conditional && after.text != "" && after.joined() && !after.is("overall", "below", "listed", "next") {
+		return "" // the sentence goes on: "LGTM is not warranted"
 	}
 	return verdict
 }

@@ -184,7 +184,23 @@ func (q *query) namesFile(name string) bool {
 	return base == q.symbol || name == q.symbol
 }
 
-// belongsTo reports whether a file names the symbol's qualifier.
-func (q *query) belongsTo(name, text string) bool {
-	return q.qualifier == "" || strings.Contains(strings.ToLower(name), q.qualifier) || strings.Contains(strings.ToLower(text), q.qualifier)
+// kinship says how well a file fits the qualifier in a symbol such as store.Open.
+// It only ranks, since the qualifier may be no more than a variable.
+type kinship int
+
+const (
+	namedAfterIt kinship = iota // the file or its folder is; or there is no qualifier
+	mentionsIt
+	unrelated
+)
+
+func (q *query) kinship(name, text string) kinship {
+	name = strings.ToLower(strings.TrimSuffix(name, path.Ext(name)))
+	switch {
+	case q.qualifier == "", path.Base(name) == q.qualifier, path.Base(path.Dir(name)) == q.qualifier:
+		return namedAfterIt
+	case strings.Contains(strings.ToLower(text), q.qualifier):
+		return mentionsIt
+	}
+	return unrelated
 }

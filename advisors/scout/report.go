@@ -18,7 +18,7 @@ const (
 
 // Found reports whether the symbol is defined, in any spelling.
 func (r Report) Found() bool {
-	return len(r.Hits) > 0 && r.Hits[0].Definition && r.Hits[0].Match != Near && !r.Hits[0].foreign
+	return len(r.Hits) > 0 && r.Hits[0].Definition && r.Hits[0].Match != Near
 }
 
 // Listing returns the hits as text for a model to read. It is never empty, and
@@ -42,15 +42,15 @@ func (r Report) Listing() string {
 // budget of 400 tokens: LGTM if the symbol is defined, else PROCEED-WITH-FIXES.
 func (r Report) Reply() string {
 	answer := reply.Reply{Verdict: reply.ProceedWithFixes, Next: r.advice()}
-	hits := r.Hits
+	hits, definition, mention := r.Hits, reply.Medium, reply.Low
 	if r.Found() {
-		answer.Verdict = reply.LGTM
+		answer.Verdict, definition, mention = reply.LGTM, reply.Low, reply.Nit
 		hits = slices.DeleteFunc(slices.Clone(hits), func(h Hit) bool { return h.Match == Near })
 	}
 	for _, h := range hits[:min(len(hits), replyFindings)] {
-		severity := reply.Low
+		severity := mention
 		if h.Definition {
-			severity = reply.Medium
+			severity = definition
 		}
 		answer.Findings = append(answer.Findings, reply.Finding{Severity: severity, Text: h.String()})
 	}
@@ -69,6 +69,8 @@ func (r Report) advice() string {
 		return "Stop searching the project: " + elsewhere
 	}
 	switch top := r.Hits[0]; {
+	case r.Found() && top.kinship == unrelated:
+		return "Read " + top.place() + ", and check that it is the one you mean: that file does not name its package or class."
 	case r.Found() && top.Match == Exact:
 		return "Read " + top.place() + "."
 	case r.Found():

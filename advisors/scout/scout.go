@@ -47,8 +47,8 @@ type Hit struct {
 	Definition bool
 	Text       string // the line, shortened, with secrets masked
 
-	distance int  // from the symbol, for near misses
-	foreign  bool // the file does not name the symbol's package or class
+	distance int // from the symbol, for near misses
+	kinship  kinship
 	aside    bool // in a test, an example or vendored code
 }
 
@@ -132,9 +132,9 @@ func (s *searcher) searchFile(root, name string) {
 	if len(hits) == 0 {
 		return
 	}
-	foreign, aside := !s.query.belongsTo(name, text), isAside(name)
+	kinship, aside := s.query.kinship(name, text), isAside(name)
 	for _, h := range hits {
-		h.Path, h.foreign, h.aside = name, foreign, aside
+		h.Path, h.kinship, h.aside = name, kinship, aside
 		h.Name, h.Text = strings.Clone(h.Name), strings.Clone(h.Text) // let go of the file
 		s.Hits = append(s.Hits, h)
 	}
@@ -197,7 +197,7 @@ func best(hits []Hit) []Hit {
 		return -1
 	}
 	slices.SortFunc(hits, func(a, b Hit) int {
-		return cmp.Or(cmp.Compare(a.kind(), b.kind()), last(a.foreign, b.foreign), cmp.Compare(a.distance, b.distance),
+		return cmp.Or(cmp.Compare(a.kind(), b.kind()), cmp.Compare(a.distance, b.distance), cmp.Compare(a.kinship, b.kinship),
 			last(a.aside, b.aside), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 	})
 	var seen [kinds]int

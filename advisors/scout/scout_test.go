@@ -151,7 +151,7 @@ func TestSearchOutsideGit(t *testing.T) {
 		"loadConfig": {reply.ProceedWithFixes, "src/config.py:1 defines `load_configs` (near miss)"},
 		"NavBar":     {reply.LGTM, "ui/nav-bar.vue:1"},
 		"store.Open": {reply.LGTM, "store/b.go:1"},
-		"zip.Open":   {reply.ProceedWithFixes, "a/a.go:1"},
+		"zip.Open":   {reply.LGTM, "a/a.go:1"},
 		"absent":     {reply.ProceedWithFixes, "Nothing like `absent`"},
 	} {
 		report, answer := search(t, root, symbol)
