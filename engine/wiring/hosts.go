@@ -72,14 +72,14 @@ func (s setup) host(name string) host {
 	stdio := stdioServer{Command: s.program, Args: []string{"mcp"}}
 	switch name {
 	case "claude":
-		return host{note: "Claude Code asks you to approve the counsel MCP server when it next starts here", parts: []part{
+		return host{note: "start Claude Code here, and approve the counsel MCP server when it asks", parts: []part{
 			hooks(".claude/settings.json", hookTimeout,
 				hookEvent{name: "UserPromptSubmit"}, hookEvent{"PreToolUse", "Bash"}, hookEvent{name: "PostToolUse"}, hookEvent{name: "PostToolUseFailure"}, hookEvent{name: "Stop"}),
 			server(".mcp.json", "mcpServers", stdio),
 			skill(".claude"),
 		}}
 	case "codex":
-		return host{note: "Codex skips hooks that you have not reviewed: trust this project, then run /hooks in it", parts: []part{
+		return host{note: "trust this project in Codex, and run /hooks there: it skips hooks that you have not reviewed", parts: []part{
 			hooks(".codex/hooks.json", hookTimeout,
 				hookEvent{name: "UserPromptSubmit"}, hookEvent{"PreToolUse", "Bash"}, hookEvent{name: "PostToolUse"}, hookEvent{name: "Stop"}),
 			{".codex/config.toml", tomlServer{s.program, s.keys}, "mcp_servers.counsel"},
@@ -90,7 +90,7 @@ func (s setup) host(name string) host {
 		for _, key := range s.keys {
 			stdio.Env[key] = "$" + key
 		}
-		return host{note: "Gemini CLI reads these settings only in a folder that you have trusted", parts: []part{
+		return host{note: "trust this folder in Gemini CLI, which otherwise ignores its settings", parts: []part{
 			hooks(".gemini/settings.json", hookTimeout*1000,
 				hookEvent{name: "BeforeAgent"}, hookEvent{"BeforeTool", "run_shell_command"}, hookEvent{name: "AfterTool"}, hookEvent{name: "AfterAgent"}),
 			server(".gemini/settings.json", "mcpServers", stdio),

@@ -61,8 +61,8 @@ type File struct {
 // Result is what Apply did, or would do.
 type Result struct {
 	Files []File `json:"files"`
-	// Notes say what is left for the user to do.
-	Notes []string `json:"notes"`
+	// Next says what is left for the user to do.
+	Next []string `json:"next"`
 }
 
 // Apply wires the hosts into the project, or unwires them. If any of their files
@@ -74,11 +74,11 @@ func Apply(p *project.Project, opts Options) (*Result, error) {
 			return nil, fault.New(fault.Input, "unknown_host", "unknown agent host %q", host).WithHint("%s", policies.Choices(host, Hosts()))
 		}
 	}
-	result := &Result{Files: []File{}, Notes: []string{}}
+	result := &Result{Files: []File{}, Next: []string{}}
 	s := setup{root: w.Root(), program: opts.Program, keys: keyNames(w)}
 	if s.program == "" {
 		if s.program = findProgram(); s.program != "counsel" && !opts.Undo {
-			result.Notes = append(result.Notes, "counsel is not on your PATH, so new entries name "+s.program+"; they will work on this machine only")
+			result.Next = append(result.Next, "do not commit these settings as they are: counsel is not on your PATH, so new entries name "+s.program)
 		}
 	}
 	staying := slices.DeleteFunc(Wired(p), func(host string) bool { return slices.Contains(opts.Hosts, host) })
@@ -101,7 +101,7 @@ func Apply(p *project.Project, opts Options) (*Result, error) {
 			}
 		}
 		if !opts.Undo {
-			result.Notes = append(result.Notes, h.note)
+			result.Next = append(result.Next, h.note)
 		}
 	}
 	for _, e := range edits {

@@ -14,22 +14,27 @@ var _ = register(groupSetup, (*app).initCommand)
 
 func (a *app) initCommand() *cobra.Command {
 	var opts setup.Options
+	initProject := func(ctx context.Context, p *project.Project) (*setup.Result, error) {
+		opts.Program, _ = os.Executable() // The hook looks on the PATH first.
+		return setup.Init(ctx, p, opts)
+	}
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write a policy for this project, and set up signing",
 		Long: `Write a short policy fitted to the paths that the repository has, create a signing
 key and list it in .counsel/allowed_signers. On request, also add a pipeline job,
-a pre-push hook and your backend.
+a pre-push hook and your backend. --agent wires counsel into a coding agent; given
+alone, it does only that.
 
 It is safe to run again: what is in a file is never changed.`,
 		Example: `  counsel init
   counsel init --ci github --git-hook --backend claude
   counsel init --ci gitlab --ci-source https://git.example.com/tools/counsel.git#v1.0.0
-  counsel init --preset nott --stage dogfood`,
+  counsel init --preset nott --stage dogfood
+  counsel init --agent claude,codex --dry-run`,
 		Args: cobra.NoArgs,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-			opts.Program, _ = os.Executable() // The hook looks on the PATH first.
-			result, err := setup.Init(ctx, p, opts)
+			result, err := initProject(ctx, p)
 			if err != nil {
 				return err
 			}
@@ -50,6 +55,7 @@ It is safe to run again: what is in a file is never changed.`,
 	completeFlag(cmd, "preset", "nott")
 	completeFlag(cmd, "ci", "github", "gitlab")
 	completeFlag(cmd, "backend", "claude", "codex", "gemini", "inbox")
+	a.withAgents(cmd, initProject)
 	return cmd
 }
 

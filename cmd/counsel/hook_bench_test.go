@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// hookSubject runs the Claude Code hook on a payload that may hold the number of the run.
+func hookSubject(s *sandbox, counsel string, payload func(n int) string) subject {
+	n := 0
+	return subject{command: func() *exec.Cmd {
+		n++
+		cmd := s.command(counsel, "hook", "claude")
+		cmd.Stdin = strings.NewReader(payload(n))
+		return cmd
+	}}
+}
+
+// BenchmarkHookAfterTool has a goal of 8 times an empty Go program. An edit is
+// the dearer case, because it is held against the gates of the policy.
+func BenchmarkHookAfterTool(b *testing.B) {
+	counsel := built(b, "cmd/counsel")
+	for _, c := range []struct{ name, fields, notice string }{
+		{"command", `"PostToolUseFailure","tool_name":"Bash","tool_input":{"command":"go test ./pkg%d"},"error":"Exit code 1"`, "repeated-failure"},
+		{"edit", `"PostToolUse","tool_name":"Edit","tool_input":{"file_path":"migrations/%d.sql"},"tool_response":{}`, "dba gate"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			s := newSandbox(b)
+			hook := hookSubject(s, counsel, func(n int) string {
+				return fmt.Sprintf(`{"session_id":"s","hook_event_name":`+c.fields+`}`, n/4%50)
+			})
+			// A hook exits 0 even when it has done nothing.
+			var told []byte
+			for range 3 {
+				out, _ := hook.command().Output()
+				told = append(told, out...)
+			}
+			if !strings.Contains(string(told), c.notice) {
+				b.Fatalf("the hook answered %s", told)
+			}
+			againstEmpty(b, hook)
+		})
+	}
+}
