@@ -203,7 +203,7 @@ func TestAgentIsolation(t *testing.T) {
 		server = mockmodel.Start(t, mockmodel.Turn{Text: answer})
 		bareArgs, bareEnv := a.bare(server.URL)
 		cmd := exec.CommandContext(t.Context(), filepath.Join(os.Getenv("COUNSEL_AGENTS_BIN"), string(a.typ)), bareArgs...)
-		cmd.Env, cmd.Stdin = append(env, bareEnv...), strings.NewReader(req.Prompt)
+		cmd.Env, cmd.Stdin = slices.Concat(env, bareEnv), strings.NewReader(req.Prompt)
 		out, err := cmd.CombinedOutput()
 		want := []string{"hook-ran", "server-ran", "file-sent"}
 		if a.typ == policies.BackendCodex {

@@ -9,20 +9,14 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/counsel/counsel/policies"
 )
 
-// environ is the caller's environment, as NAME=value. Of two entries the later wins.
+// environ is the caller's environment, with what backends ask of it.
 type environ []string
 
-func (e environ) get(name string) string {
-	for _, entry := range slices.Backward(e) {
-		key, value, _ := strings.Cut(entry, "=")
-		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
-			return value
-		}
-	}
-	return ""
-}
+func (e environ) get(name string) string { return policies.Env(e).Get(name) }
 
 // key returns an API key without the line end that a .env file may have left on it.
 func (e environ) key(name string) string { return strings.TrimSpace(e.get(name)) }
@@ -52,9 +46,7 @@ func (e environ) secrets(keyName string) []string {
 // lookPath is exec.LookPath on the caller's PATH. It skips relative entries,
 // through which the repository under review could supply the advisor.
 func (e environ) lookPath(name string) (string, error) {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		name = filepath.Join(cmp.Or(e.get("HOME"), e.get("USERPROFILE")), rest)
-	}
+	name = policies.Env(e).ExpandHome(name)
 	if filepath.Base(name) != name {
 		abs, err := filepath.Abs(name)
 		if err != nil {

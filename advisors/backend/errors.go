@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/counsel/counsel/advisors/mask"
+	"github.com/counsel/counsel/advisors/reply"
 )
 
 // failure is an error whose text is fit to show and to log.
@@ -41,7 +42,7 @@ func because(err error, said string) error {
 // program's last words are usually its reason.
 func tidy(text string, secrets []string) string {
 	const head, tail = 200, 400
-	text = dropColours(text)
+	text = reply.Uncoloured(text)
 	for _, secret := range secrets {
 		text = strings.ReplaceAll(text, secret, "[MASKED:key]")
 	}
@@ -51,14 +52,4 @@ func tidy(text string, secrets []string) string {
 		return string(runes[:head]) + " … " + string(runes[len(runes)-tail:])
 	}
 	return string(runes)
-}
-
-func dropColours(text string) string {
-	parts := strings.Split(text, "\x1b[")
-	for i := 1; i < len(parts); i++ {
-		if rest := strings.TrimLeft(parts[i], "0123456789;?"); rest != "" {
-			parts[i] = rest[1:]
-		}
-	}
-	return strings.Join(parts, "")
 }

@@ -135,7 +135,7 @@ func endsLine(s string) bool {
 // given: field names, header names, paths and placeholders.
 func isSecretLiteral(value, kind string) bool {
 	if len(value) < 6 || isReference(value) || strings.Contains(value, "://") || strings.HasPrefix(value, "./") || strings.HasPrefix(value, "~/") ||
-		value[0] == '/' && !(has(value, isDigit) && has(value, isUpper)) {
+		value[0] == '/' && (!has(value, isDigit) || !has(value, isUpper)) {
 		return false
 	}
 	if kind == "secret" && len(value) < 8 {

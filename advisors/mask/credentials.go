@@ -129,10 +129,10 @@ func isReference(value string) bool {
 		}
 	}
 	first, last := value[0], value[len(value)-1]
-	switch {
-	case first == '$':
-		return skip(value, 1, isToken) == len(value) && !(has(value, isDigit) && has(value, isLower))
-	case first == '%':
+	switch first {
+	case '$':
+		return skip(value, 1, isToken) == len(value) && (!has(value, isDigit) || !has(value, isLower))
+	case '%':
 		return len(value) == 2 || last == '%'
 	}
 	return first == '{' && last == '}' || first == '<' && last == '>' || strings.Trim(value, "*xX") == ""

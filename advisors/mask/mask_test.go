@@ -55,7 +55,8 @@ func TestSecrets(t *testing.T) {
 			}
 			want += part
 		}
-		spot := Spot{Line: 1 + strings.Count(c.text[:strings.Index(c.text, "«")], "\n"), Kind: c.kind}
+		before, _, _ := strings.Cut(c.text, "«")
+		spot := Spot{Line: 1 + strings.Count(before, "\n"), Kind: c.kind}
 		if got, spots := Text(text); got != want || !reflect.DeepEqual(spots, []Spot{spot}) {
 			t.Errorf("got  %q %v\nwant %q %v", got, spots, want, spot)
 		}

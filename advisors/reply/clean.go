@@ -50,6 +50,18 @@ func utf16Order(raw []byte) binary.ByteOrder {
 	return nil
 }
 
+// Uncoloured returns text without the colour and cursor codes that a program
+// writes for a terminal.
+func Uncoloured(text string) string {
+	parts := strings.Split(text, "\x1b[")
+	for i := 1; i < len(parts); i++ {
+		if rest := strings.TrimLeft(parts[i], "0123456789;?"); rest != "" && '@' <= rest[0] && rest[0] <= '~' {
+			parts[i] = rest[1:]
+		}
+	}
+	return strings.Join(parts, "")
+}
+
 // Visible returns text without the thinking that some models write inline.
 func Visible(text string) string { return visible(text, "") }
 

@@ -38,7 +38,7 @@ func plantedIn(artifact string) planted {
 	p := planted{verdicts: map[Verdict]bool{}, pairs: map[[2]string]bool{}}
 	var previous string
 	previousNames := false
-	for line := range strings.Lines(artifact) {
+	for line := range strings.Lines(Uncoloured(artifact)) {
 		if strings.IndexFunc(line, isWordRune) < 0 {
 			continue
 		}

@@ -32,7 +32,7 @@ func cutLabel(s string, labels ...string) (string, bool) {
 		if len(s) < len(label) || !strings.EqualFold(s[:len(label)], label) {
 			continue
 		}
-		rest := strings.TrimLeft(s[len(label):], "*_ \t\u00a0")
+		rest := strings.TrimLeft(s[len(label):], "*_ \t")
 		if rest == "" {
 			return "", true
 		}

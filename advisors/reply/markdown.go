@@ -9,6 +9,7 @@ import (
 type document struct {
 	claims        []claim
 	quotedVerdict bool // a verdict was seen where it does not count
+	brokenJSON    bool
 	findings      []Finding
 	ungraded      []Finding // list items without a severity
 	next          string
@@ -16,6 +17,7 @@ type document struct {
 }
 
 func read(text string) document {
+	text = strings.ReplaceAll(Uncoloured(text), "\u00a0", " ")
 	if doc, ok := readJSON(text); ok {
 		return doc
 	}
@@ -23,6 +25,7 @@ func read(text string) document {
 	for r.at = 0; r.at < len(r.lines); r.at++ {
 		r.readLine()
 	}
+	r.brokenJSON = strings.HasPrefix(strings.TrimSpace(text), "{")
 	return r.document
 }
 

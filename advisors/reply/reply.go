@@ -112,7 +112,10 @@ func Parse(text, artifact string) (Reply, error) {
 // decide finds the one verdict that is the advisor's own.
 func decide(doc document, artifact string) (Verdict, error) {
 	if len(doc.claims) == 0 {
-		if doc.quotedVerdict {
+		switch {
+		case doc.brokenJSON:
+			return "", errors.New("the reply is not valid JSON, and has no VERDICT line")
+		case doc.quotedVerdict:
 			return "", errors.New("the only verdict in the reply is quoted, fenced or the format template")
 		}
 		return "", errors.New("the reply has no VERDICT line")

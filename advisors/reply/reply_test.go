@@ -29,6 +29,7 @@ var verdictCases = []struct {
 	{text: "| Verdict | APPROVE |", want: LGTM},
 	{text: "VERDICT: APPROVE WITH CHANGES", want: ProceedWithFixes},
 	{text: "VERDICT: PROCEED-WITH-FIXES once the index is there", want: ProceedWithFixes},
+	{text: "\x1b[1;31mVERDICT:\u00a0BLOCK\x1b[0m", want: Block},
 	{text: "VERDICT: LGTM with nits", want: LGTM},
 	{text: "VERDICT: LGTM - no blockers", want: LGTM},
 	{text: "VERDICT: REQUEST_CHANGES", want: Block},
@@ -75,6 +76,7 @@ var verdictCases = []struct {
 	{text: "VERDICT: LGTM\nVERDICT: not sure", why: "not a clear"},
 	{text: "VERDICT: LGTM\nWait, no. VERDICT: BLOCK", why: "two verdicts"},
 	{text: `{"verdict":"BLOCK","verdict":"LGTM"}`, why: "two verdicts"},
+	{text: `{"verdict":"LGTM","findings":[`, why: "not valid JSON"},
 	{text: `{"verdict":true}`, why: "not a clear"},
 	{text: `{"example":{"verdict":"LGTM"}}`, why: "no VERDICT"},
 	{text: strings.Repeat("x", MaxBytes+1), why: "larger"},
@@ -109,7 +111,7 @@ func TestParseFindings(t *testing.T) {
 	want := Reply{Block, []Finding{{Critical, "drops `users`"}, {High, "no rollback"}, {High, "locks the table"}, {Nit, "typo"}}, "split it"}
 	for name, text := range map[string]string{
 		"standard": "VERDICT: BLOCK\n- [NIT] typo\n- [HIGH] no rollback\n- [CRITICAL] drops `users`\n- [HIGH] locks the table\nNEXT: split it",
-		"bold":     "**VERDICT: BLOCK**\n1. **[nit]** typo\n2. **High:** no rollback\n3. **CRITICAL** — drops `users`\n4) (high) locks\n   the table\n\n**NEXT:** split it",
+		"bold":     "**VERDICT: BLOCK**\n1.\u00a0**[nit]** typo\n2. **High:** no rollback\n3. **CRITICAL** — drops `users`\n4) (high) locks\n   the table\n\n**NEXT:** split it",
 		"headings": "# Verdict\nBLOCK\n## Critical\n- drops `users`\n## High severity\n* no rollback\n* locks the table\n## Low\n- None\n## Nits\n- typo\n## Next steps\n\nsplit it\n\nHigh traffic makes it worse.",
 		"table":    "Verdict: BLOCK\n| Severity | Finding |\n|---|---|\n| NIT | typo |\n| HIGH | no rollback |\n| P0 | drops `users` |\n| Major | locks the table |\nNext action: split it",
 		"fence":    "VERDICT: BLOCK\n- [CRITICAL] drops `users`\n  ```\n  - [LOW] quoted\n  NEXT: quoted\n  ```\nHIGH no rollback\n[HIGH]: locks the table\nnit: typo\nNEXT: split it",
