@@ -1,0 +1,55 @@
+package rank
+
+// One set of parameters serves every library; docs/skills.md says how they were chosen and what they achieve. None is stored
+// in an index, so changing one needs no new Format.
+
+// What a word of the request counts for.
+const (
+	chatWordWeight   = 0.35 // a word of conversation, from common.txt
+	workWordWeight   = 0.65 // a word of any kind of work, from common.txt
+	symbolWeight     = 0.4  // a number or a single letter
+	asideWeight      = 0.7  // a word in a clause that only gives background
+	slipWeight       = 0.7  // the word that a misspelt one was meant for
+	repeatSaturation = 2.0  // BM25's k3
+
+	relatedWeight      = 0.33 // another word for it, from wording.txt
+	relatedAloneWeight = 0.6  // the same, when no skill has the request's own word
+)
+
+// The first stage, BM25F.
+const (
+	saturation     = 20.0 // k1: far above the usual 1.2, because a skill repeats the words that it is about
+	headLengthPull = 0.4  // b for the head's fields; the body's is 1
+	bodyFloor      = 0.02 // the share of an average body that every body is taken to have besides its own
+	headBonus      = 0.02 // for standing in the head at all
+	passingMention = 3.0  // the weighted count at which a document counts as half in a term's spread
+	detailBoost    = 0.25 // the power by which the mentions of a term that no skill is about are raised
+	rarityPower    = 0.9
+	// unseenDocuments are added to the library's size, so that in a library of one or two a term is still rare.
+	unseenDocuments = 4.0
+)
+
+var fieldWeights = [searched]float64{
+	inName: 10, inTrigger: 8, inDescription: 4, inWhen: 3.5, inHeading: 2, inIntro: 1.5, inBody: 1, inCode: 0.5,
+}
+
+// The second stage; see candidate for what each weighs.
+const (
+	headPairCount  = 4.0 // what a pair in the head counts for, against one in a body of average length
+	pairSaturation = 8.0
+	pairWeight     = 0.09
+	rarePairWeight = 0.15 // for a pair that few other candidates have
+	nearSaturation = 6.0
+	nearWeight     = 0.08
+	sentenceWeight = 0.025
+	togetherWeight = 0.02
+	avoidWeight    = 0.03
+	referralWeight = 0.08
+)
+
+// From scores to probabilities.
+const (
+	fitOffset  = 1.0
+	leadSlope  = 8.0
+	leadOffset = 0.15 // in a dead heat, a third skill may be the right one
+)

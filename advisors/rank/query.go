@@ -1,0 +1,164 @@
+package rank
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Limits on what is read of a request, so that a pasted log costs no more than a long task.
+const (
+	maxRequestBytes = 32 << 10
+	maxQueryTerms   = 400
+	maxSlips        = 8
+)
+
+// query is an analysed request.
+type query struct {
+	terms []queryTerm
+	// at finds a term in terms, and sequence is the request as such positions.
+	at       map[Term]int
+	sequence []int
+	names    []named
+}
+
+type queryTerm struct {
+	term Term
+	word string
+	// count is how often it stands in the request, and asides how many of those are in a clause that only gives background.
+	count, asides int
+	// related are other words for it, and meant the word that it seems to be a slip for.
+	related []Term
+	meant   Term
+
+	// weight is set once the library has been read; known says whether any skill has the term or a word for it.
+	weight float64
+	known  bool
+}
+
+func parseQuery(a *Analyzer, request, ignore string) *query {
+	ignored := a.appendTerms(nil, ignore)
+	text := strings.ToLower(request[:min(len(request), maxRequestBytes)])
+	q := &query{at: map[Term]int{}, names: namesIn(text)}
+	for clause := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",.;:!?\n", r) }) {
+		aside := false
+		for word := range words(clause) {
+			// What is asked for comes first: in "a chart for the sales meeting" the meeting is background.
+			switch word {
+			case "before", "after", "for", "from", "so", "about", "since", "because":
+				aside = true
+			}
+			if t := a.term(word); !slices.Contains(ignored, t) {
+				q.add(t, word, aside)
+			}
+		}
+	}
+	for i := range q.terms {
+		t := &q.terms[i]
+		t.related = slices.DeleteFunc(slices.Clone(loadLexicon().related[t.term]), func(other Term) bool {
+			_, present := q.at[other]
+			return present
+		})
+	}
+	return q
+}
+
+func (q *query) add(t Term, word string, aside bool) {
+	i, seen := q.at[t]
+	if t == 0 || !seen && len(q.terms) == maxQueryTerms {
+		return
+	}
+	if !seen {
+		i, q.at[t] = len(q.terms), len(q.terms)
+		q.terms = append(q.terms, queryTerm{term: t, word: word})
+	}
+	q.sequence = append(q.sequence, i)
+	if q.terms[i].count++; aside {
+		q.terms[i].asides++
+	}
+}
+
+// wanted lists the terms whose postings the query reads.
+func (q *query) wanted() []Term {
+	var terms []Term
+	for _, t := range q.terms {
+		terms = append(append(terms, t.term), t.related...)
+	}
+	for _, n := range q.names {
+		terms = append(terms, n.key)
+	}
+	return terms
+}
+
+// emphasis is the term's weight in the request, whatever the library.
+func (t *queryTerm) emphasis() float64 {
+	count := float64(t.count)
+	return t.interest() * count * (repeatSaturation + 1) / (count + repeatSaturation) * (1 - (1-asideWeight)*float64(t.asides)/count)
+}
+
+// interest is 1, or less for a word that says little about any subject.
+func (t *queryTerm) interest() float64 {
+	if weight, common := loadLexicon().common[t.term]; common {
+		return weight
+	}
+	if len(t.word) == 1 || strings.Trim(t.word, "0123456789") == "" {
+		return symbolWeight
+	}
+	return 1
+}
+
+// isPair reports whether the term is a pair of characters from a script without spaces. About half of such pairs straddle two words.
+func (t *queryTerm) isPair() bool {
+	r, _ := utf8.DecodeRuneInString(t.word)
+	return isUnspaced(r)
+}
+
+// mendSlips looks for what was meant by each word that no skill has, and returns the terms that it found.
+func (ix *Index) mendSlips(a *Analyzer, q *query, blocks blockSet) ([]Term, error) {
+	var suspects []*queryTerm
+	var keys []BlockKey
+	for i := range q.terms {
+		t := &q.terms[i]
+		_, common := loadLexicon().common[t.term]
+		if common || len(loadLexicon().related[t.term]) > 0 || len(t.word) < minSlipLength || !maySlip(t.word) || len(suspects) == maxSlips {
+			continue
+		}
+		if found, err := blocks.postings(nil, t.term); err != nil {
+			return nil, err
+		} else if len(found) > 0 {
+			continue
+		}
+		suspects = append(suspects, t)
+		for _, s := range ix.catalog.segments {
+			keys = append(keys, s.spellings(t.word[0]))
+		}
+	}
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	lists, err := ix.store.Blocks(keys)
+	var meant []Term
+	for _, t := range suspects {
+		if word := ix.nearestSpelling(a, t.word, lists); word != "" {
+			t.meant = a.term(word)
+			meant = append(meant, t.meant)
+		}
+	}
+	return meant, err
+}
+
+func (ix *Index) nearestSpelling(a *Analyzer, typed string, lists map[BlockKey][]byte) (best string) {
+	stem := a.stem(typed)
+	for _, s := range ix.catalog.segments {
+		for word := range strings.FieldsSeq(string(lists[s.spellings(typed[0])])) {
+			if best != "" && word >= best {
+				break
+			}
+			// The stems are compared too, so that "brainstrom" reaches "brainstorming".
+			if isSlip(typed, word) || len(stem) > minSlipLength && strings.HasPrefix(word, typed[:2]) && isSlip(stem, a.stem(word)) {
+				best = word
+			}
+		}
+	}
+	return best
+}
