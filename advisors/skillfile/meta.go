@@ -85,7 +85,9 @@ func (f Fields) lookup(key string) any {
 	return Fields(metadata).own(key)
 }
 
-func (f Fields) text(key string) string { return strings.TrimSpace(strings.Join(flatten(f.lookup(key)), " ")) }
+func (f Fields) text(key string) string {
+	return strings.TrimSpace(strings.Join(flatten(f.lookup(key)), " "))
+}
 
 // list reads a YAML list or a string of items parted by commas. With words set, spaces part them where no comma does.
 func (f Fields) list(words bool, keys ...string) []string {
@@ -241,7 +243,9 @@ func (m Meta) Breaches(folder string) []string {
 	if n := len([]rune(m.Name)); n > maxName {
 		out = append(out, fmt.Sprintf("the name has %d characters; the limit is %d", n, maxName))
 	}
-	odd := func(r rune) bool { return r != '-' && !unicode.IsDigit(r) && (!unicode.IsLetter(r) || unicode.IsUpper(r)) }
+	odd := func(r rune) bool {
+		return r != '-' && !unicode.IsDigit(r) && (!unicode.IsLetter(r) || unicode.IsUpper(r))
+	}
 	if strings.ContainsFunc(m.Name, odd) || strings.Contains("-"+m.Name+"-", "--") {
 		out = append(out, fmt.Sprintf("the name %q should be lower-case words joined by single hyphens", m.Name))
 	}

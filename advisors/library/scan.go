@@ -1,0 +1,271 @@
+package library
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/counsel/counsel/advisors/rank"
+)
+
+// ScanOptions change what a scan does.
+type ScanOptions struct {
+	// Strict leaves out the files that need repair.
+	Strict bool
+	// Force reads every file again, builds the index anew and raises the generation.
+	Force bool
+}
+
+// Report is what a scan found, and what it changed.
+type Report struct {
+	// Loaded and Skipped add up to the files on disk. Read counts those that were parsed in this scan, and Pruned those that
+	// have gone since the last.
+	Loaded, Skipped, Read, Pruned int
+	// Problems holds every repair, skip and shadowing, whether or not it is new.
+	Problems []Problem
+	// Added, Updated and Removed are the active entries that differ from before, by id.
+	Added, Updated, Removed []Change
+	Generation              int64
+}
+
+// Problem is something wrong with a file.
+type Problem struct{ Path, Message string }
+
+// Change is an entry that came, changed or went. A hash is empty on the side where it did not exist.
+type Change struct{ ID, Path, OldHash, NewHash string }
+
+// Scan brings the index up to date in one transaction. With no index and no skills, it creates nothing unless forced.
+func (l *Library) Scan(ctx context.Context, opts ScanOptions) (report Report, err error) {
+	err = l.healing(ctx, func() (err error) {
+		report, err = l.scan(ctx, opts, false)
+		return err
+	})
+	return report, err
+}
+
+// file is a file on disk with its row in the index.
+type file struct {
+	found
+	record
+	// was is the row as it is stored.
+	was record
+}
+
+// scanner is one scan's transaction.
+type scanner struct {
+	*View
+	opts       ScanOptions
+	statements statements
+	report     Report
+}
+
+// scan is automatic when a read has found the index stale: it then leaves refused files out.
+func (l *Library) scan(ctx context.Context, opts ScanOptions, automatic bool) (Report, error) {
+	var w *walk
+	if err := l.open(ctx, false); err != nil {
+		return Report{}, err
+	}
+	if l.db == nil {
+		if w = walkRoots(l.opts.Roots); len(w.files) == 0 && !opts.Force {
+			return Report{Problems: w.problems}, nil
+		}
+		if err := l.open(ctx, true); err != nil {
+			return Report{}, err
+		}
+	}
+	v, err := l.begin(ctx, false)
+	if err != nil {
+		return Report{}, err
+	}
+	defer v.end()
+	if automatic && v.snapshot.holds() {
+		return Report{}, nil // another process scanned while this one waited for the lock
+	}
+	if w == nil || v.generation > 0 {
+		w = walkRoots(l.opts.Roots)
+	}
+	s := &scanner{View: v, opts: opts, statements: statements{}, report: Report{Problems: w.problems}}
+	if err := s.apply(w, automatic, l.opts.Progress); err != nil {
+		return Report{}, err
+	}
+	return s.report, v.tx.Commit()
+}
+
+func (s *scanner) apply(w *walk, automatic bool, progress func(done, total int)) error {
+	known, err := s.records()
+	if err != nil {
+		return err
+	}
+	before := map[string]Change{}
+	for path, r := range known {
+		if r.status == Active {
+			before[r.id] = Change{ID: r.id, Path: path, OldHash: r.hash}
+		}
+	}
+	if s.opts.Force {
+		s.catalog = &rank.Catalog{}
+	}
+	files := make([]*file, len(w.files))
+	for i, f := range w.files {
+		r := cmp.Or(known[f.path], record{slot: noSlot})
+		files[i] = &file{found: f, record: r, was: r}
+		delete(known, f.path)
+	}
+	for _, gone := range known {
+		s.report.Pruned++
+		if err := s.delete(gone); err != nil {
+			return err
+		}
+	}
+	if err := s.readChanged(files, progress); err != nil {
+		return err
+	}
+	s.admit(files, automatic)
+	if err := s.index(files); err != nil {
+		return err
+	}
+	s.compare(before, files)
+	if s.opts.Force || s.generation == 0 || len(s.report.Added)+len(s.report.Updated)+len(s.report.Removed) > 0 {
+		s.generation++
+	}
+	s.report.Generation = s.generation
+	catalog := s.catalog.Bytes()
+	return s.exec("REPLACE INTO state VALUES (1, ?, ?, ?, ?, ?, ?)",
+		format, s.generation, time.Now().UnixMilli(), checksum(catalog, w.snapshot), catalog, []byte(w.snapshot))
+}
+
+// readChanged stores the files whose content is new.
+func (s *scanner) readChanged(files []*file, progress func(done, total int)) error {
+	var suspects []*file
+	for _, f := range files {
+		if s.opts.Force {
+			f.hash = ""
+		}
+		if f.hash == "" || f.found.stamp != f.record.stamp || f.found.stamp == unsettled {
+			suspects = append(suspects, f)
+		}
+	}
+	done := 0
+	for f, content := range loadAll(suspects) {
+		if f.record.stamp = f.found.stamp; !content.same {
+			s.report.Read++
+			if err := s.store(f, content); err != nil {
+				return err
+			}
+		}
+		if done++; progress != nil {
+			progress(done, len(suspects))
+		}
+	}
+	return nil
+}
+
+// admit gives each file its status and id, in the order of the roots.
+func (s *scanner) admit(files []*file, automatic bool) {
+	holders := map[string]*file{}
+	var losers []*file
+	for _, f := range files {
+		problem := "%s"
+		switch {
+		case f.status == Broken:
+			f.id, problem = "", "skipped: %s"
+		case s.opts.Strict && f.notes != "", automatic && f.status == Refused:
+			f.status, f.id, problem = Refused, "", "skipped, as it needs repair: %s"
+		default:
+			if f.status, f.id = Active, f.wantedID(); holders[f.id] == nil {
+				holders[f.id] = f
+			} else {
+				losers = append(losers, f)
+			}
+		}
+		for note := range strings.Lines(f.notes) {
+			s.report.Problems = append(s.report.Problems, Problem{f.path, fmt.Sprintf(problem, strings.TrimSuffix(note, "\n"))})
+		}
+	}
+	for _, f := range losers {
+		winner, prefix := holders[f.id], f.Scope
+		if winner.Kind != f.Kind && holders[string(f.Kind)+":"+f.id] == nil {
+			prefix = string(f.Kind) // a skill and a subagent may share a name, and both are in use
+		} else {
+			f.status = Shadowed
+		}
+		f.id = prefix + ":" + f.wantedID()
+		for n := 2; holders[f.id] != nil; n++ {
+			f.id = prefix + strconv.Itoa(n) + ":" + f.wantedID()
+		}
+		if holders[f.id] = f; f.status == Shadowed {
+			s.report.Problems = append(s.report.Problems, Problem{f.path, fmt.Sprintf("shadowed by %s; this copy is %s", winner.path, f.id)})
+		}
+	}
+	slices.SortStableFunc(s.report.Problems, func(a, b Problem) int { return cmp.Compare(a.Path, b.Path) })
+}
+
+func (f found) wantedID() string {
+	if f.Namespace != "" {
+		return strings.ToValidUTF8(f.Namespace, "_") + ":" + f.name
+	}
+	return f.name
+}
+
+// index makes the ranker's index hold the active files, and saves the rows that have changed.
+func (s *scanner) index(files []*file) error {
+	adding := 0
+	for _, f := range files {
+		if f.status != Active {
+			s.vacate(&f.record)
+		} else if f.slot == noSlot {
+			adding++
+		}
+	}
+	s.catalog.Compact(adding)
+	kept := s.catalog.Slots()
+	if err := s.exec("DELETE FROM blocks WHERE key >= ?", int64(rank.FirstBlock(kept))); err != nil {
+		return err
+	}
+	pending := slices.DeleteFunc(slices.Clone(files), func(f *file) bool {
+		return f.status != Active || f.slot != noSlot && f.slot < int64(kept)
+	})
+	for batch := range slices.Chunk(pending, rank.SegmentSize) {
+		if err := s.appendSegment(batch); err != nil {
+			return err
+		}
+	}
+	for _, f := range files {
+		if f.record != f.was {
+			if err := s.update(f.record); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// compare counts the files, and lists how the active ones differ from before.
+func (s *scanner) compare(before map[string]Change, files []*file) {
+	r := &s.report
+	for _, f := range files {
+		if f.status != Active {
+			r.Skipped++
+			continue
+		}
+		r.Loaded++
+		old, existed := before[f.id]
+		switch change := (Change{f.id, f.path, old.OldHash, f.hash}); {
+		case !existed:
+			r.Added = append(r.Added, change)
+		case old.OldHash != f.hash || old.Path != f.path:
+			r.Updated = append(r.Updated, change)
+		}
+		delete(before, f.id)
+	}
+	for _, gone := range before {
+		r.Removed = append(r.Removed, gone)
+	}
+	for _, changes := range [][]Change{r.Added, r.Updated, r.Removed} {
+		slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.ID, b.ID) })
+	}
+}

@@ -1,0 +1,268 @@
+package library
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/counsel/counsel/advisors/rank"
+	"github.com/counsel/counsel/advisors/skillfile"
+)
+
+// Status says what became of a file.
+type Status string
+
+// The statuses.
+const (
+	Active Status = "active"
+	// Shadowed is a copy whose id another file has. It is reached only by the id that it has instead.
+	Shadowed Status = "shadowed"
+	Broken   Status = "broken"
+	// Refused is a file that needed repair in a strict scan. It stays out until it changes, or a scan that is not strict.
+	Refused Status = "refused"
+)
+
+// Entry is a file in the index. A broken or refused one has no id.
+type Entry struct {
+	ID, Path, Scope string
+	Kind            Kind
+	Status          Status
+	// Hash is the SHA-256 of the file, followed by its GraphFile if it has one.
+	Hash string
+	skillfile.Meta
+
+	n int64
+}
+
+// View is one state of the index, valid during the call that it is given to.
+type View struct {
+	ctx context.Context
+	// tx is nil when there is no index, and every query then has no rows.
+	tx *sql.Tx
+	// failed is set when the index, rather than the caller, caused an error.
+	failed bool
+
+	generation, scanned int64
+	catalog             *rank.Catalog
+	snapshot            snapshot
+}
+
+func (l *Library) view(ctx context.Context, read func(*View) error) error {
+	v, err := l.begin(ctx, true)
+	if err != nil {
+		return err
+	}
+	defer v.end()
+	return read(v)
+}
+
+func (l *Library) begin(ctx context.Context, readOnly bool) (*View, error) {
+	v := &View{ctx: ctx}
+	var err error
+	if l.db != nil {
+		if v.tx, err = l.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: readOnly}); err != nil {
+			return nil, err
+		}
+	}
+	var catalog []byte
+	err = v.each("SELECT format, generation, scanned, checksum, catalog, snapshot FROM state", nil, func(rows *sql.Rows) error {
+		var storedFormat int
+		var sum uint32
+		if err := rows.Scan(&storedFormat, &v.generation, &v.scanned, &sum, &catalog, (*[]byte)(&v.snapshot)); err != nil {
+			return err
+		}
+		if storedFormat != format || sum != checksum(catalog, v.snapshot) {
+			return errors.New("the skill index is damaged, or of another version")
+		}
+		return nil
+	})
+	if err == nil {
+		v.catalog, err = rank.ReadCatalog(catalog)
+	}
+	if err != nil {
+		v.end()
+		return nil, err
+	}
+	return v, nil
+}
+
+func checksum(catalog, snapshot []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE(catalog), crc32.IEEETable, snapshot)
+}
+
+func (v *View) end() {
+	if v.tx != nil {
+		_ = v.tx.Rollback() // nothing is left to undo after a commit or a read
+	}
+}
+
+func (v *View) run(read func(*View) error) error {
+	err := read(v)
+	if err != nil && !v.failed && !errors.Is(err, rank.ErrDamaged) {
+		return callerError{err}
+	}
+	return err
+}
+
+func (v *View) each(query string, args []any, scan func(*sql.Rows) error) (err error) {
+	if v.tx == nil {
+		return nil
+	}
+	defer func() { v.failed = v.failed || err != nil }()
+	rows, err := v.tx.QueryContext(v.ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Generation counts the scans that changed something, and forced ones. It is 0 with no index.
+func (v *View) Generation() int64 { return v.generation }
+
+// ScannedAt is the time of the last scan, or the zero time.
+func (v *View) ScannedAt() time.Time {
+	if v.scanned == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(v.scanned).UTC()
+}
+
+// Paths lists every file and folder whose change could change the library, with those that do not exist yet.
+func (v *View) Paths() []string {
+	var paths []string
+	for path := range v.snapshot.all() {
+		paths = append(paths, string(path))
+	}
+	return paths
+}
+
+// Count is the number of active entries.
+func (v *View) Count() int { return v.catalog.Live() }
+
+// Entries returns the active entries, by id.
+func (v *View) Entries() ([]Entry, error) { return v.entries("status = ? ORDER BY id", Active) }
+
+// Serving returns the active subagents that offer to advise on some trigger, by id.
+func (v *View) Serving() ([]Entry, error) {
+	return v.entries("serves AND status = ? ORDER BY +id", Active)
+}
+
+// Find returns the active or shadowed entries with the given ids, by id.
+func (v *View) Find(ids ...string) (map[string]Entry, error) {
+	entries, err := v.entries("id IN "+textList, asTextList(ids))
+	byID := make(map[string]Entry, len(entries))
+	for _, e := range entries {
+		byID[e.ID] = e
+	}
+	return byID, err
+}
+
+// textList is a list for IN that takes one parameter, from asTextList: SQLite limits how many a query may have.
+const textList = "(SELECT value FROM json_each(?))"
+
+func asTextList(values []string) string {
+	list, _ := json.Marshal(append([]string{}, values...)) // strings always encode
+	return string(list)
+}
+
+func (v *View) entries(where string, args ...any) ([]Entry, error) {
+	var entries []Entry
+	err := v.each("SELECT n, id, path, scope, kind, status, hash, meta FROM files WHERE "+where, args, func(rows *sql.Rows) error {
+		var e Entry
+		var meta []byte
+		err := rows.Scan(&e.n, &e.ID, &e.Path, &e.Scope, &e.Kind, &e.Status, &e.Hash, &meta)
+		if err == nil {
+			err = json.Unmarshal(meta, &e.Meta)
+		}
+		entries = append(entries, e)
+		return err
+	})
+	return entries, err
+}
+
+// Text returns an entry's whole frontmatter and body.
+func (v *View) Text(e Entry) (frontmatter skillfile.Fields, body string, err error) {
+	err = v.each("SELECT frontmatter, body FROM texts WHERE n = ?", []any{e.n}, func(rows *sql.Rows) error {
+		var encoded []byte
+		if err := rows.Scan(&encoded, &body); err != nil {
+			return err
+		}
+		return json.Unmarshal(encoded, &frontmatter)
+	})
+	return frontmatter, body, err
+}
+
+// Rank orders the active entries by how well they fit a request.
+func (v *View) Rank(request string, opts rank.Options) ([]rank.Match, error) {
+	if v.catalog.Slots() == 0 {
+		return nil, nil
+	}
+	return rank.NewIndex(v.catalog, store{v}).Rank(request, opts)
+}
+
+// store is a View as the ranker reads it.
+type store struct{ *View }
+
+// numbers writes a list for IN. Binding them instead would hit SQLite's limit on a long request to a large library.
+func numbers[T ~int64 | ~uint32](values []T) string {
+	var list []byte
+	for _, value := range values {
+		list = append(strconv.AppendInt(list, int64(value), 10), ',')
+	}
+	return strings.TrimSuffix(string(list), ",")
+}
+
+func (s store) Blocks(keys []rank.BlockKey) (map[rank.BlockKey][]byte, error) {
+	blocks := make(map[rank.BlockKey][]byte, len(keys))
+	return blocks, s.each("SELECT key, data FROM blocks WHERE key IN ("+numbers(keys)+")", nil, func(rows *sql.Rows) error {
+		var key int64
+		var data []byte
+		err := rows.Scan(&key, &data)
+		blocks[rank.BlockKey(key)] = data
+		return err
+	})
+}
+
+func (s store) Docs(slots []rank.DocID) ([]rank.Doc, error) {
+	bySlot := make(map[int64]rank.Doc, len(slots))
+	err := s.each("SELECT slot, id, profile FROM files JOIN profiles USING (n) WHERE slot IN ("+numbers(slots)+")", nil, func(rows *sql.Rows) error {
+		var slot int64
+		var doc rank.Doc
+		err := rows.Scan(&slot, &doc.ID, (*[]byte)(&doc.Profile))
+		bySlot[slot] = doc
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	docs := make([]rank.Doc, len(slots))
+	for i, slot := range slots {
+		if docs[i] = bySlot[int64(slot)]; docs[i].ID == "" {
+			return nil, fmt.Errorf("%w: slot %d has no file", rank.ErrDamaged, slot)
+		}
+	}
+	return docs, nil
+}
+
+func (s store) Slots(ids []string) ([]rank.DocID, error) {
+	var slots []rank.DocID
+	err := s.each("SELECT slot FROM files WHERE +slot IS NOT NULL AND id IN "+textList, []any{asTextList(ids)}, func(rows *sql.Rows) error {
+		var slot uint32
+		err := rows.Scan(&slot)
+		slots = append(slots, rank.DocID(slot))
+		return err
+	})
+	return slots, err
+}
