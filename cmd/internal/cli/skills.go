@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/counsel/counsel/engine/project"
+	"github.com/counsel/counsel/engine/skills"
+)
+
+var _ = register(groupSkills, (*app).skillsCommand)
+
+// skillsSubcommands holds the constructors of the commands under `skills`. A file adds its own with `var _ = registerSkills(...)`.
+var skillsSubcommands []func(*app) *cobra.Command
+
+func registerSkills(constructors ...func(*app) *cobra.Command) bool {
+	skillsSubcommands = append(skillsSubcommands, constructors...)
+	return true
+}
+
+func (a *app) skillsCommand() *cobra.Command {
+	cmd := parent(&cobra.Command{
+		Use:   "skills",
+		Short: "Find the skill or subagent that fits a request",
+		Long: `Skills and subagents are found where the agent hosts keep them, in the project,
+at home and in plugins. Every command sees the files as they are now.`,
+		Example: `  counsel skills route "fix a bug"
+  counsel skills search pdf -p ~/more-skills`,
+	})
+	cmd.PersistentFlags().StringArrayP("path", "p", nil, "add this `folder` of skills (may be repeated)")
+	for _, construct := range skillsSubcommands {
+		cmd.AddCommand(construct(a))
+	}
+	return cmd
+}
+
+// withSkills makes a command's RunE from a function that needs the skill library, with the folders of -p.
+func (a *app) withSkills(run func(ctx context.Context, lib *skills.Library, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		paths, _ := cmd.Flags().GetStringArray("path") // a command without the flag has no extra folders
+		return a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			return run(ctx, skills.New(p, skills.WithPaths(paths...), skills.WithWarnings(a.warnOnce()), skills.WithProgress(a.scanProgress())), args)
+		})(cmd, args)
+	}
+}
+
+// warnOnce returns a function that does not repeat a warning.
+func (a *app) warnOnce() func(string) {
+	said := map[string]bool{}
+	return func(message string) {
+		if !said[message] {
+			said[message] = true
+			a.warn("%s", message)
+		}
+	}
+}
+
+// leastForProgress is how many files a scan must read to take long enough for a progress bar.
+const leastForProgress = 100
+
+func (a *app) scanProgress() func(done, total int) {
+	var bar *progressbar.ProgressBar
+	return func(done, total int) {
+		if done == 1 && total >= leastForProgress && isTerminal(a.Stderr) {
+			bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(a.Stderr), progressbar.OptionSetDescription("reading skills"),
+				progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))
+		}
+		if bar != nil {
+			_ = bar.Set(done) // a terminal that cannot be drawn on is no reason to stop
+		}
+		if done == total {
+			bar = nil
+		}
+	}
+}
+
+// onOneLine keeps a name that has line breaks from passing for more lines of output.
+func onOneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+
+// noSkills tells how to get some.
+func noSkills(out *printer) {
+	out.f("no skills found: put each in .claude/skills/NAME/SKILL.md or .agents/skills/NAME/SKILL.md, or name a folder with -p\n")
+}
