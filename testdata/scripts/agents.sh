@@ -10,7 +10,10 @@
 # Needs Linux with user namespaces, Node.js 20 or later, unshare and ip.
 set -euo pipefail
 
-packages=(@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0)
+packages=(
+	@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
+	opencode-ai@1.19.5 @modelcontextprotocol/sdk@1.32.3 # clients for the hook and MCP tests
+)
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 self=$root/testdata/scripts/agents.sh
@@ -44,7 +47,7 @@ if [[ $(cat "$cache/installed" 2>/dev/null) != "${packages[*]}" ]]; then
 	npm install --prefix "$cache" --no-audit --no-fund --save-exact "${packages[@]}"
 	echo "${packages[*]}" >"$cache/installed"
 fi
-for program in claude codex gemini; do
+for program in claude codex gemini opencode; do
 	[[ -x $bin/$program ]] || fail "$program was not installed; remove $cache and try again"
 done
 mkdir -p "$cache/tools"
