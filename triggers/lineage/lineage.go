@@ -1,0 +1,135 @@
+// Package lineage tells whether the work in front of counsel continues work that
+// it saw before, and whether that work has been merged.
+//
+// Where git cannot tell, because the reflog or a commit is gone, the answer is no.
+//
+// It is not part of the Go API that counsel offers; use package engine.
+package lineage
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/counsel/counsel/policies"
+	"github.com/counsel/counsel/triggers/change"
+	"github.com/counsel/counsel/triggers/git"
+)
+
+// detached stands for the branch when there is none. No branch can have the name.
+const detached = "HEAD"
+
+// Place is where work stood at some time. Outside git only Time is set.
+type Place struct {
+	Branch string    `json:"branch"`
+	Head   string    `json:"head,omitempty"`
+	Target string    `json:"target,omitempty"` // the default branch's tip
+	Time   time.Time `json:"time"`
+}
+
+// Tracer answers for the present place. It is not safe for concurrent use.
+type Tracer struct {
+	Here Place
+
+	repo          *git.Repo
+	defaultBranch string
+	reflogs       map[string][]entry
+	own           []string
+}
+
+// New finds the present place. repo is nil outside git.
+func New(ctx context.Context, repo *git.Repo, env policies.Env, now time.Time) (*Tracer, error) {
+	t := &Tracer{Here: Place{Time: now.UTC()}, repo: repo, reflogs: map[string][]entry{}}
+	if repo == nil {
+		return t, nil
+	}
+	ref, tip, err := change.DefaultTarget(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	t.defaultBranch, t.Here.Target = strings.TrimPrefix(ref, "origin/"), tip
+	out, err := repo.Line(ctx, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
+	head, name, _ := strings.Cut(out, "\n")
+	if err != nil { // The branch has no commit yet.
+		head = ""
+		if name, err = repo.Line(ctx, "symbolic-ref", "HEAD"); err != nil {
+			return nil, err
+		}
+	}
+	if name == detached {
+		name = cmp.Or(rebasing(repo), env.Get("GITHUB_HEAD_REF"), env.Get("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"),
+			env.Get("GITHUB_REF_NAME"), env.Get("CI_COMMIT_REF_NAME"), detached)
+	}
+	t.Here.Head, t.Here.Branch = head, branchName(name)
+	return t, nil
+}
+
+func rebasing(repo *git.Repo) string {
+	for _, dir := range []string{"rebase-merge", "rebase-apply"} {
+		if name, err := os.ReadFile(filepath.Join(repo.GitDir, dir, "head-name")); err == nil {
+			return strings.TrimSpace(string(name))
+		}
+	}
+	return ""
+}
+
+func branchName(ref string) string {
+	return strings.ToValidUTF8(strings.TrimPrefix(ref, "refs/heads/"), "?")
+}
+
+// Continues reports whether the present branch is p's, holds p's unmerged
+// commit, or was cut or renamed from p's branch after p's time.
+func (t *Tracer) Continues(ctx context.Context, p Place) bool {
+	if p.Branch == t.Here.Branch || p.Branch == "" {
+		return true
+	}
+	if t.repo == nil {
+		return false
+	}
+	return t.cutFrom(ctx, p) || p.Head != "" && slices.Contains(t.ownCommits(ctx), p.Head)
+}
+
+// ownCommits are those of the present branch that the default branch lacks.
+func (t *Tracer) ownCommits(ctx context.Context) []string {
+	if t.own == nil && t.Here.Target != "" && t.Here.Head != "" {
+		out, _ := t.repo.Line(ctx, "rev-list", "--max-count=5000", t.Here.Head, "^"+t.Here.Target, "--")
+		t.own = strings.Split(out, "\n")
+	}
+	return t.own
+}
+
+// Merged reports whether the work at p has reached the default branch since, by
+// a merge, a rebase or a squash. Work on the default branch itself never has.
+func (t *Tracer) Merged(ctx context.Context, p Place) bool {
+	if t.repo == nil || t.Here.Target == "" || p.Target == t.Here.Target || p.Branch == t.defaultBranch {
+		return false
+	}
+	commits := t.committedSince(ctx, p)
+	commits = commits[max(0, len(commits)-8):] // Each costs up to three runs of git.
+	if p.Head != "" && p.Target != "" && !t.succeeds(ctx, "merge-base", "--is-ancestor", p.Head, p.Target) {
+		commits = append(commits, p.Head)
+	}
+	return slices.ContainsFunc(commits, func(commit string) bool { return t.inTarget(ctx, commit) })
+}
+
+func (t *Tracer) inTarget(ctx context.Context, commit string) bool {
+	target := t.Here.Target
+	if t.succeeds(ctx, "merge-base", "--is-ancestor", commit, target) {
+		return true
+	}
+	// A squashed branch changes something, yet merging it would change nothing.
+	if _, err := t.repo.Run(ctx, "diff-tree", "--quiet", "-r", "--merge-base", target, commit); git.ExitCode(err) != 1 {
+		return false
+	}
+	tree, err := t.repo.Line(ctx, "merge-tree", "--write-tree", target, commit)
+	return err == nil && t.succeeds(ctx, "diff-tree", "--quiet", "-r", target, tree)
+}
+
+func (t *Tracer) succeeds(ctx context.Context, args ...string) bool {
+	_, err := t.repo.Run(ctx, args...)
+	return err == nil
+}

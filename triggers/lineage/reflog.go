@@ -1,0 +1,123 @@
+package lineage
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// entry is one line of a reflog.
+type entry struct {
+	unix    int64
+	commit  string
+	message string
+}
+
+// reflog returns a ref's log, oldest first.
+func (t *Tracer) reflog(ctx context.Context, ref string) []entry {
+	entries, read := t.reflogs[ref]
+	if !read {
+		out, _ := t.repo.Line(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count=5000", "--date=unix", "--format=%gd %H %gs", ref, "--")
+		entries = parseReflog(out)
+		t.reflogs[ref] = entries
+	}
+	return entries
+}
+
+// parseReflog reads lines such as "HEAD@{1700000000} 3f2a… commit: subject".
+func parseReflog(out string) []entry {
+	var entries []entry
+	for line := range strings.Lines(out) {
+		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 3)
+		_, stamp, _ := strings.Cut(fields[0], "@{")
+		if unix, err := strconv.ParseInt(strings.TrimSuffix(stamp, "}"), 10, 64); err == nil && len(fields) == 3 {
+			entries = append(entries, entry{unix, fields[1], fields[2]})
+		}
+	}
+	slices.Reverse(entries)
+	return entries
+}
+
+// checkout reads an entry that moved HEAD from one branch or commit to another.
+func (e entry) checkout() (from, to string, ok bool) {
+	rest, ok := strings.CutPrefix(e.message, "checkout: moving from ")
+	from, to, _ = strings.Cut(rest, " to ")
+	return from, to, ok
+}
+
+// cutFrom follows the present branch back through the branches that it was cut
+// or renamed from, for as long as that happened after p's time.
+func (t *Tracer) cutFrom(ctx context.Context, p Place) bool {
+	branch, seen := t.Here.Branch, map[string]bool{}
+	for branch != "" && !seen[branch] {
+		seen[branch] = true
+		names, parent, at := t.origin(ctx, branch)
+		if slices.Contains(names, p.Branch) {
+			return true
+		}
+		if at < p.Time.Unix() {
+			return false
+		}
+		if parent == p.Branch {
+			return true
+		}
+		branch = parent
+	}
+	return false
+}
+
+// origin returns a branch's earlier names, the branch that it was cut from, and when.
+func (t *Tracer) origin(ctx context.Context, branch string) (names []string, parent string, at int64) {
+	moves := t.reflog(ctx, "HEAD")
+	if branch == detached {
+		for _, e := range slices.Backward(moves) {
+			if from, _, ok := e.checkout(); ok {
+				return nil, from, e.unix
+			}
+		}
+		return nil, "", 0
+	}
+	own := t.reflog(ctx, "refs/heads/"+branch)
+	for _, e := range own {
+		if source, ok := strings.CutPrefix(e.message, "branch: Created from "); ok {
+			parent, at = strings.TrimPrefix(strings.TrimPrefix(branchName(source), "refs/remotes/"), "origin/"), e.unix
+		}
+		if rename, ok := strings.CutPrefix(e.message, "Branch: renamed "); ok {
+			old, _, _ := strings.Cut(rename, " to ")
+			names = append(names, branchName(old))
+		}
+	}
+	if len(own) > 0 && parent != "HEAD" || branch == t.defaultBranch {
+		return names, parent, at
+	}
+	// It was cut from wherever HEAD was, or is deleted: ask HEAD's own log.
+	for _, e := range moves {
+		if from, to, ok := e.checkout(); ok && e.unix >= at && (to == branch || slices.Contains(names, to)) {
+			return names, from, e.unix
+		}
+	}
+	return names, "", 0
+}
+
+// committedSince lists the commits made on p's branch since p's time, oldest
+// first. HEAD's log still has them after the branch is deleted.
+func (t *Tracer) committedSince(ctx context.Context, p Place) []string {
+	var commits []string
+	on := t.Here.Branch
+	for _, e := range slices.Backward(t.reflog(ctx, "HEAD")) {
+		if e.unix < p.Time.Unix() {
+			break
+		}
+		if from, _, ok := e.checkout(); ok {
+			on = from
+		} else if on == p.Branch && strings.HasPrefix(e.message, "commit") {
+			if e.commit == p.Head {
+				break // The log's times are whole seconds.
+			}
+			commits = append(commits, e.commit)
+		}
+	}
+	slices.Reverse(commits)
+	return commits
+}
