@@ -7,3 +7,10 @@ type Duration time.Duration
 
 // MarshalText spells the duration as it is written in a file.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
+
+// UnmarshalText undoes MarshalText.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	*d = Duration(parsed)
+	return err
+}

@@ -58,6 +58,13 @@ func (s Switch) MarshalText() ([]byte, error) {
 	return []byte("off"), nil
 }
 
+// UnmarshalText undoes MarshalText.
+func (s *Switch) UnmarshalText(text []byte) error {
+	on, _ := parseBool(string(text))
+	*s = Switch(on)
+	return nil
+}
+
 // Settings are all layers merged and checked.
 type Settings struct {
 	Policy

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 
 	"github.com/counsel/counsel/engine/fault"
@@ -29,16 +30,35 @@ func (w *Workspace) loadConfig() (*policies.Config, error) {
 }
 
 func (w *Workspace) loadSettings() (*policies.Settings, error) {
+	policy, err := policies.ReadFile(filepath.Join(w.root, policies.PolicyPath))
+	if err != nil {
+		return nil, BadSettings(err)
+	}
+	if policy.Name != "" {
+		policy.Name = policies.PolicyPath
+	}
+	return w.load(policy)
+}
+
+// SettingsWith returns all layers, with another file as the project policy.
+func (w *Workspace) SettingsWith(path string) (*policies.Settings, error) {
+	file := path
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(w.dir, file)
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fault.New(fault.Input, "bad_policy", "%w", err).WithHint("name a policy file, or none to check the project's")
+	}
+	return w.load(policies.File{Name: path, Data: data})
+}
+
+func (w *Workspace) load(policy policies.File) (*policies.Settings, error) {
 	src, err := w.sources()
 	if err != nil {
 		return nil, BadSettings(err)
 	}
-	if src.Project, err = policies.ReadFile(filepath.Join(w.root, policies.PolicyPath)); err != nil {
-		return nil, BadSettings(err)
-	}
-	if src.Project.Name != "" {
-		src.Project.Name = policies.PolicyPath
-	}
+	src.Project = policy
 	settings, err := policies.Load(src)
 	return settings, BadSettings(err)
 }

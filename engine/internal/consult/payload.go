@@ -1,0 +1,197 @@
+package consult
+
+import (
+	"time"
+
+	"github.com/counsel/counsel/advisors"
+	"github.com/counsel/counsel/advisors/reply"
+	"github.com/counsel/counsel/engine/internal/signoff"
+	"github.com/counsel/counsel/policies"
+	"github.com/counsel/counsel/triggers"
+	"github.com/counsel/counsel/triggers/lineage"
+)
+
+// This file is the stored form of the events' data. Users' logs hold it, so a
+// field may be added, but never renamed or given another meaning. All text in it
+// has had its secrets masked.
+
+// Kind says what an artifact is.
+type Kind string
+
+// The kinds of artifact.
+const (
+	File    Kind = "file" // also standard input
+	Slice   Kind = "slice"
+	Change  Kind = "change"
+	Module  Kind = "module"
+	Options Kind = "options"
+	Symbol  Kind = "symbol"
+)
+
+// Subject identifies an artifact, and one version of it.
+type Subject struct {
+	Kind   Kind   `json:"kind"`
+	Name   string `json:"name"`
+	Gate   string `json:"gate,omitempty"`
+	Digest string `json:"digest"` // of the content before masking
+	// Base, Head and Staged say how a slice was read.
+	Base   string `json:"base,omitempty"`
+	Head   string `json:"head,omitempty"`
+	Staged bool   `json:"staged,omitempty"`
+}
+
+// Ask is a request for a round: the data of request, dispute, resubmit and link.
+type Ask struct {
+	Trigger  policies.Trigger `json:"trigger"`
+	Artifact Subject          `json:"artifact"`
+	Place    lineage.Place    `json:"place"`
+	Question string           `json:"question"`
+	// Key is the same for two asks that put the same question.
+	Key       string `json:"key"`
+	Rebuttal  string `json:"rebuttal,omitempty"`
+	Arbitrate bool   `json:"arbitrate,omitempty"`
+	// Grounds is set from the second round on; the first has a validate event.
+	Grounds *Grounds `json:"grounds,omitempty"`
+}
+
+// Grounds are why a trigger holds: the data of validate.
+type Grounds struct {
+	Evidence triggers.Evidence `json:"evidence"`
+	Reason   string            `json:"reason"`
+}
+
+// Due is a trigger that holds now.
+type Due struct {
+	Trigger policies.Trigger `json:"trigger"`
+	Advisor string           `json:"advisor"`
+	Reason  string           `json:"reason"`
+	Command string           `json:"command"`
+}
+
+// Remark is the data of every event that needs only words.
+type Remark struct {
+	Code   string `json:"code,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Holding, on reject, lists the triggers that did hold.
+	Holding []Due `json:"holding,omitempty"`
+	// Reply is an answer that could not be used, kept so that nothing is lost.
+	Reply string `json:"reply,omitempty"`
+	// Backend, on retry, replaces the one that was asked for.
+	Backend string `json:"backend,omitempty"`
+	// Path, on signoff, is the record's file.
+	Path string `json:"path,omitempty"`
+}
+
+// Brief is what an advisor is given in one round, apart from the earlier rounds:
+// the data of package.
+type Brief struct {
+	Advisor    advisors.Advisor `json:"advisor"`
+	Choice     *Choice          `json:"choice,omitempty"`
+	Objective  string           `json:"objective"`
+	Scope      []string         `json:"scope"`
+	Question   string           `json:"question"`
+	Context    string           `json:"context,omitempty"` // the caller's words in a sign-off review
+	Acceptance string           `json:"acceptance"`
+	Options    []string         `json:"options,omitempty"`
+	Evidence   string           `json:"evidence,omitempty"`
+	Content    string           `json:"content"`
+	Masked     []string         `json:"masked,omitempty"` // where secrets were
+	Skills     []Skill          `json:"skills,omitempty"`
+	// Scouted is the built-in scout's reply.
+	Scouted string `json:"scouted,omitempty"`
+	// Backend is the one that the caller named, and Backends the only ones that the gate accepts.
+	Backend  string   `json:"backend,omitempty"`
+	Backends []string `json:"backends,omitempty"`
+	// Basis is set when an LGTM is a sign-off.
+	Basis *signoff.Basis `json:"basis,omitempty"`
+}
+
+// Choice is why an advisor was picked.
+type Choice struct {
+	Reason string             `json:"reason"`
+	Scores map[string]float64 `json:"scores,omitempty"`
+}
+
+// Skill is an installed skill that fits the question.
+type Skill struct {
+	ID          string  `json:"id"`
+	Description string  `json:"description"`
+	Path        string  `json:"path"`
+	Confidence  float64 `json:"confidence"`
+}
+
+// Seat is one backend that a round is put to.
+type Seat struct {
+	Name    string `json:"name"`
+	Backend string `json:"backend"`
+	Model   string `json:"model,omitempty"` // as asked for
+	Inbox   bool   `json:"inbox,omitempty"`
+}
+
+// Attempt is the intent to call: the data of dispatch and arbitrate.
+type Attempt struct {
+	ID    string `json:"attempt"`
+	Seats []Seat `json:"seats"`
+	// OneModel marks a panel whose seats share a backend.
+	OneModel bool `json:"one_model,omitempty"`
+	// Holder is the clone that makes the calls, which end by Deadline.
+	Holder   string    `json:"holder"`
+	Deadline time.Time `json:"deadline"`
+}
+
+// Finding is one point of a reply.
+type Finding struct {
+	Severity reply.Severity `json:"severity"`
+	Text     string         `json:"text"`
+}
+
+// Usage is what a call consumed.
+type Usage struct {
+	InputTokens  int  `json:"input_tokens"`
+	OutputTokens int  `json:"output_tokens"`
+	Estimated    bool `json:"estimated"` // the backend gave no figures
+}
+
+// Opinion is what came back from one seat: the data of return, vote and fail.
+// Without a Verdict, Cause says why.
+type Opinion struct {
+	Seat       string        `json:"seat"`
+	By         string        `json:"by,omitempty"` // who claimed to answer for an inbox
+	Backend    string        `json:"backend"`
+	AskedModel string        `json:"asked_model,omitempty"`
+	Model      string        `json:"model,omitempty"` // as the reply named it
+	Verdict    reply.Verdict `json:"verdict,omitempty"`
+	Cause      string        `json:"cause,omitempty"`
+	Findings   []Finding     `json:"findings,omitempty"`
+	Next       string        `json:"next,omitempty"`
+	Reply      string        `json:"reply,omitempty"`
+	// FullReply is set when Reply had to be pruned to the cap.
+	FullReply string `json:"full_reply,omitempty"`
+	Used      int    `json:"used"` // tokens in Reply
+	CutOff    bool   `json:"cut_off,omitempty"`
+	Usage     Usage  `json:"usage"`
+	LatencyMS int64  `json:"latency_ms"`
+}
+
+// Ruling is a panel's result: the data of decide.
+type Ruling struct {
+	Verdict   reply.Verdict `json:"verdict"`
+	Seat      string        `json:"seat"` // whose reply is relayed
+	Contested bool          `json:"contested"`
+}
+
+// Escalation is what the owner must decide: the data of escalate.
+type Escalation struct {
+	Reason string `json:"reason"`
+	Ask    Ask    `json:"ask"`
+	// Brief is set when no round has seen the content in question.
+	Brief *Brief `json:"brief,omitempty"`
+}
+
+// Resolution is the owner's decision: the data of resolve.
+type Resolution struct {
+	Approved bool   `json:"approved"`
+	By       string `json:"by"`
+	Reason   string `json:"reason"`
+	Override string `json:"override,omitempty"` // the record's file
+}
