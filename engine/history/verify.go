@@ -1,0 +1,100 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/counsel/counsel/engine/internal/consult"
+	"github.com/counsel/counsel/engine/internal/task"
+	"github.com/counsel/counsel/ssot"
+)
+
+// maxProblems bounds the list; past it, the store needs restoring, not reading.
+const maxProblems = 100
+
+// Verification is the outcome of replaying a store.
+type Verification struct {
+	OK       bool `json:"ok"`
+	Consults int  `json:"consults"`
+	Events   int  `json:"events"`
+	// Problems lists the first hundred.
+	Problems []string `json:"problems"`
+}
+
+// Verify replays every project in the store against the hash chains, the state
+// machine and the stored states. It changes nothing.
+func (h *History) Verify(ctx context.Context) (*Verification, error) {
+	v := &Verification{OK: true, Problems: []string{}}
+	if has, err := h.w.HasStore(); err != nil || !has {
+		return v, err
+	}
+	store, err := h.w.Store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	between, err := store.Audit(ctx, func(s ssot.History) error {
+		v.Events += len(s.Events)
+		if s.Stream.Kind == ssot.KindConsult {
+			v.Consults++
+		}
+		if err := replay(s); err != nil {
+			v.add(strings.TrimPrefix(err.Error(), ssot.ErrDamaged.Error()+": "))
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, h.w.StoreFault(err)
+	}
+	for _, problem := range between {
+		v.add(problem)
+	}
+	return v, nil
+}
+
+func (v *Verification) add(problem string) {
+	if v.OK = false; len(v.Problems) < maxProblems {
+		v.Problems = append(v.Problems, problem)
+	}
+}
+
+// replay checks that a stream's events are whole, and add up to what is stored.
+func replay(s ssot.History) error {
+	if err := ssot.CheckChain(s.Stream, s.Events); err != nil {
+		return err
+	}
+	summary, claims, err := summarise(s)
+	if err != nil {
+		return err
+	}
+	if summary != s.Stream.Summary {
+		return fmt.Errorf("%s is stored as %+v, but its log says %+v", s.Stream.ID, s.Stream.Summary, summary)
+	}
+	if s.Stream.CreatedAt != s.Events[0].Time || s.Stream.UpdatedAt != s.Events[len(s.Events)-1].Time {
+		return fmt.Errorf("the times of %s are not those of its log", s.Stream.ID)
+	}
+	if !slices.Equal(claims, slices.Sorted(slices.Values(s.Claims))) {
+		return fmt.Errorf("%s is not listed under the artifacts that its log names, so its rounds would not count", s.Stream.ID)
+	}
+	return nil
+}
+
+// summarise folds a stream into its summary and its claims.
+func summarise(s ssot.History) (ssot.Summary, []string, error) {
+	switch s.Stream.Kind {
+	case ssot.KindConsult:
+		c, err := consult.Fold(s.Stream, s.Events)
+		if err != nil {
+			return ssot.Summary{}, nil, err
+		}
+		return c.Summary(), c.Claims(), nil
+	case ssot.KindTask:
+		t, err := task.Fold(s.Events)
+		if err != nil {
+			return ssot.Summary{}, nil, err
+		}
+		return t.Summary(), nil, nil
+	}
+	return ssot.Summary{Title: s.Events[0].Name}, nil, nil
+}

@@ -1,0 +1,53 @@
+package project
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/counsel/counsel/engine/internal/workspace"
+	"github.com/counsel/counsel/policies"
+)
+
+// Settings are the settings in force, once they have been checked.
+type Settings struct {
+	// Files were read over the defaults, the later winning.
+	Files []string
+	// Warnings name what is valid, but has no effect.
+	Warnings []string
+	// JSON is one object with the keys of the policy and of the user config, and
+	// with any password masked.
+	JSON json.RawMessage
+}
+
+// Settings loads and checks every layer. A mistake is a *fault.Error that names
+// the file and the line.
+func (p *Project) Settings() (*Settings, error) {
+	s, err := (*workspace.Workspace)(p).Settings()
+	if err != nil {
+		return nil, err
+	}
+	return describe(s)
+}
+
+// SettingsWith is Settings with the policy at path in place of the project's own.
+func (p *Project) SettingsWith(path string) (*Settings, error) {
+	s, err := (*workspace.Workspace)(p).SettingsWith(path)
+	if err != nil {
+		return nil, err
+	}
+	return describe(s)
+}
+
+func describe(s *policies.Settings) (*Settings, error) {
+	out := &Settings{Files: append([]string{}, s.Files()...), Warnings: []string{}}
+	for _, name := range slices.Sorted(maps.Keys(s.Advisors)) {
+		if backend := s.Advisors[name].Backend; backend != "" && !s.Offers(backend) {
+			out.Warnings = append(out.Warnings, fmt.Sprintf("the policy prefers backend %q for %s, which your config does not list, so it is not used", backend, name))
+		}
+	}
+	var err error
+	out.JSON, err = s.MarshalShown()
+	return out, err
+}

@@ -1,0 +1,143 @@
+package engine
+
+// State is where a consult stands.
+type State string
+
+// The states of a consult. The first three and Disputed pass within one call, and
+// show only in the log and in a dry run.
+const (
+	Requested   State = "requested"
+	Validated   State = "validated"   // the trigger holds
+	Packaged    State = "packaged"    // the handoff is ready
+	Dispatched  State = "dispatched"  // with a backend, or waiting in the inbox
+	Returned    State = "returned"    // the advisor gave a verdict
+	Disputed    State = "disputed"    // another round was asked for
+	Arbitrating State = "arbitrating" // with the panel
+	Arbitrated  State = "arbitrated"  // the panel gave a verdict
+	Escalated   State = "escalated"   // the owner must decide
+	Resolved    State = "resolved"    // the owner has decided
+	Rejected    State = "rejected"    // no canonical trigger holds
+	Unavailable State = "unavailable" // no verdict came, and no round is spent
+	Deferred    State = "deferred"    // put off, to be retried
+	Waived      State = "waived"      // the caller went on without a verdict
+)
+
+// Verdict is an advisor's decision. The zero value is none.
+type Verdict string
+
+// The verdicts.
+const (
+	Block            Verdict = "BLOCK"
+	ProceedWithFixes Verdict = "PROCEED-WITH-FIXES"
+	LGTM             Verdict = "LGTM"
+)
+
+// Severity grades a finding: CRITICAL, HIGH, MEDIUM, LOW or NIT.
+type Severity string
+
+// Finding is one point of a reply.
+type Finding struct {
+	Severity Severity `json:"severity"`
+	Text     string   `json:"text"`
+}
+
+// Budget is the length of the relayed reply, in tokens.
+type Budget struct {
+	Used      int  `json:"used"`
+	Cap       int  `json:"cap"`
+	Truncated bool `json:"truncated"`
+	// Estimated is set when Used is counsel's own count, and not the provider's.
+	Estimated bool `json:"estimated"`
+}
+
+// Vote is what one seat of the panel said.
+type Vote struct {
+	By       string    `json:"by"`
+	Verdict  Verdict   `json:"verdict"`
+	Findings []Finding `json:"findings"`
+	Model    string    `json:"model,omitempty"`
+}
+
+// Resolution is the owner's decision.
+type Resolution struct {
+	Approved bool   `json:"approved"`
+	By       string `json:"by"`
+	Reason   string `json:"reason"`
+}
+
+// Result is a consult as its caller sees it.
+type Result struct {
+	// ID is also the id of the consult's task.
+	ID      string `json:"id"`
+	State   State  `json:"state"`
+	Trigger string `json:"trigger"`
+	// Advisor is "panel" in round 3.
+	Advisor   string `json:"advisor"`
+	Artifact  string `json:"artifact"`
+	Gate      string `json:"gate,omitempty"`
+	Round     int    `json:"round"`
+	MaxRounds int    `json:"max_rounds"`
+
+	// Verdict is empty while the round has none. Go by ExitCode to decide whether
+	// to go ahead: the owner's word, and a hard gate, also count.
+	Verdict Verdict `json:"verdict"`
+	// Findings are the three most severe.
+	Findings   []Finding `json:"findings"`
+	NextAction string    `json:"next_action"`
+	// Reply is verbatim, unless Budget.Truncated.
+	Reply     string `json:"reply"`
+	Budget    Budget `json:"budget"`
+	Contested bool   `json:"contested"`
+	Votes     []Vote `json:"votes"`
+	// OneModelPanel is set when all seats of the panel share one backend.
+	OneModelPanel bool `json:"one_model_panel,omitempty"`
+	// Skills are the ids of those named in the handoff.
+	Skills  []string `json:"skills"`
+	Backend string   `json:"backend,omitempty"`
+	Model   string   `json:"model,omitempty"`
+
+	// Reason explains any state but a plain verdict, and Hint says what to do next.
+	Reason   string   `json:"reason,omitempty"`
+	Hint     string   `json:"hint,omitempty"`
+	Warnings []string `json:"warnings"`
+	// Stored is set when the question had been answered, and no round was spent.
+	Stored bool `json:"stored,omitempty"`
+	// WaitingFor lists the inbox seats that have yet to answer.
+	WaitingFor []string `json:"waiting_for"`
+	// Holding lists, for a rejected request, the triggers that did hold.
+	Holding    []Due       `json:"holding"`
+	Resolution *Resolution `json:"resolution,omitempty"`
+	// Signoff is the sign-off or override that was written, relative to the root.
+	Signoff string `json:"signoff,omitempty"`
+
+	// DryRun is set when nothing was sent or stored; Handoff is what would be sent.
+	DryRun  bool     `json:"dry_run,omitempty"`
+	Handoff *Handoff `json:"handoff,omitempty"`
+}
+
+// ExitCode is the status that the counsel command exits with: 0 go ahead,
+// 3 blocked, 4 rejected, 5 waiting, 6 escalated, 75 unavailable.
+func (r *Result) ExitCode() int {
+	switch r.State {
+	case Rejected:
+		return 4
+	case Dispatched, Arbitrating:
+		return 5
+	case Escalated:
+		return 6
+	case Unavailable, Deferred:
+		return 75
+	case Waived, Packaged:
+		return 0
+	case Resolved:
+		if r.Resolution != nil && r.Resolution.Approved {
+			return 0
+		}
+	case Returned, Arbitrated:
+		// On a hard gate, fixes that nobody has reviewed yet are no go-ahead.
+		if r.Verdict == LGTM || r.Verdict == ProceedWithFixes && r.Gate == "" {
+			return 0
+		}
+	}
+	return 3
+}

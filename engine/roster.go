@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/counsel/counsel/advisors"
+	"github.com/counsel/counsel/engine/internal/consult"
+	"github.com/counsel/counsel/policies"
+	"github.com/counsel/counsel/triggers"
+)
+
+// Trigger is a canonical condition, as the settings in force apply it.
+type Trigger struct {
+	Number    int    `json:"number"`
+	ID        string `json:"id"`
+	HoldsWhen string `json:"holds_when"`
+	// Advisor is the default; the recommender may pick another that serves it.
+	Advisor  string   `json:"advisor"`
+	HardGate bool     `json:"hard_gate"`
+	Gates    []string `json:"gates"`
+	// Cap is 0 for a disagreement, whose seats have the cap of the advisor disputed.
+	Cap int `json:"cap"`
+}
+
+// Triggers lists the eight triggers.
+func (e *Engine) Triggers() ([]Trigger, error) {
+	s, err := e.w.Settings()
+	if err != nil {
+		return nil, err
+	}
+	var list []Trigger
+	for _, id := range policies.Triggers() {
+		t := Trigger{
+			Number: id.Number(), ID: string(id), HoldsWhen: triggers.Condition(id), HardGate: id.Hard(),
+			Advisor: cmp.Or(id.Role(), consult.Panel), Cap: s.Advisors[id.Role()].Cap, Gates: []string{},
+		}
+		for _, name := range s.GateNames() {
+			if s.Gates[name].Trigger == id {
+				t.Gates = append(t.Gates, name)
+			}
+		}
+		list = append(list, t)
+	}
+	return list, nil
+}
+
+// Advisor is someone who can be consulted.
+type Advisor struct {
+	Name        string   `json:"name"`
+	Aliases     []string `json:"aliases"`
+	Description string   `json:"description"`
+	Serves      []string `json:"serves"`
+	// Target is the length asked for, as [least, most] tokens, and Cap the most relayed.
+	Target [2]int `json:"target"`
+	Cap    int    `json:"cap"`
+	// Backend is the one that a consult would use now.
+	Backend string `json:"backend"`
+	Prompt  string `json:"prompt"`
+}
+
+// Advisors lists who can be consulted, by name.
+func (e *Engine) Advisors(_ context.Context) ([]Advisor, error) {
+	s, err := e.w.Settings()
+	if err != nil {
+		return nil, err
+	}
+	var list []Advisor
+	for _, name := range advisors.Names(&s.Policy) {
+		list = append(list, newAdvisor(s, advisors.Named(&s.Policy, name), s.Advisors[name]))
+	}
+	return list, nil
+}
+
+func newAdvisor(s *policies.Settings, a advisors.Advisor, set policies.Advisor) Advisor {
+	backend, _ := preferredBackend(s, a.Name)
+	if backend == "" && a.Name == advisors.Scout {
+		backend = builtinScout
+	}
+	out := Advisor{
+		Name: a.Name, Aliases: append([]string{}, set.Aliases...), Description: set.Description,
+		Target: a.Target, Cap: a.Cap, Backend: cmp.Or(backend, s.Backend), Prompt: a.Prompt,
+	}
+	for _, t := range set.Serves {
+		out.Serves = append(out.Serves, string(t))
+	}
+	return out
+}

@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"github.com/counsel/counsel/engine/fault"
+	"github.com/counsel/counsel/engine/internal/consult"
+	"github.com/counsel/counsel/engine/internal/ledger"
+	"github.com/counsel/counsel/engine/internal/machine"
+	"github.com/counsel/counsel/engine/internal/signoff"
+)
+
+// sign writes the sign-off for a round, if it passed a gate's whole slice under
+// the rule and on the content of basis. basis may be newer than the round, so that
+// a stored LGTM is signed for the signers that the target lists now.
+func (e *Engine) sign(ctx context.Context, c *consult.Consult, round *consult.Round, basis *signoff.Basis, result *Result) error {
+	reviewed := round.Brief.Basis
+	if !round.Passed() || basis == nil || reviewed == nil || reviewed.Rule != basis.Rule || reviewed.Digest != basis.Digest {
+		return nil
+	}
+	o := round.Relayed
+	sum := sha256.Sum256([]byte(cmp.Or(o.FullReply, o.Reply)))
+	var backends, models []string
+	for _, seat := range round.Opinions {
+		if seat.Verdict == o.Verdict {
+			backends, models = append(backends, seat.Backend), append(models, cmp.Or(seat.Model, seat.AskedModel, seat.By))
+		}
+	}
+	var upTo []*consult.Round
+	for _, r := range c.Rounds {
+		if r.N <= round.N {
+			upTo = append(upTo, r)
+		}
+	}
+	written, err := signoff.Write(e.w, *basis, signoff.Review{
+		Consult: c.ID(), Round: round.N, Requester: round.Requester, Time: round.Ended, Rounds: recordedRounds(upTo),
+		Backend: strings.Join(backends, ","), Model: strings.Trim(strings.Join(models, ","), ","), ReplyHash: hex.EncodeToString(sum[:]),
+	})
+	if err != nil {
+		cause := fault.From(err)
+		return fault.New(cause.Kind, cause.Code, "consult %s has its LGTM, but the sign-off was not written: %w", c.ID(), err).
+			WithHint("%s; asking again then signs it, with no call", cause.Hint)
+	}
+	if result.Signoff = written.Path; !written.Changed {
+		return nil
+	}
+	_, err = ledger.Update(ctx, e.w, c, func(c *consult.Consult) error {
+		return e.fire(c, machine.Signoff, consult.Remark{Path: written.Path})
+	})
+	return err
+}
+
+func recordedRounds(rounds []*consult.Round) []signoff.Round {
+	recorded := []signoff.Round{}
+	for _, r := range rounds {
+		findings := []string{}
+		for _, f := range top(r.Relayed.Findings) {
+			findings = append(findings, fmt.Sprintf("[%s] %s", f.Severity, f.Text))
+		}
+		recorded = append(recorded, signoff.Round{Round: r.N, Verdict: string(r.Relayed.Verdict), Findings: findings})
+	}
+	return recorded
+}

@@ -1,0 +1,205 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/counsel/counsel/engine/internal/consult"
+	"github.com/counsel/counsel/engine/internal/ledger"
+	"github.com/counsel/counsel/engine/internal/machine"
+	"github.com/counsel/counsel/ssot"
+	"github.com/counsel/counsel/triggers/lineage"
+)
+
+// errRouteAgain means that the store has moved on since a route was decided.
+var errRouteAgain = ssot.ErrConflict
+
+// submit takes a proposal to its machine: read, decide, save, and only then call.
+func (e *Engine) submit(ctx context.Context, p *proposal) (*Result, error) {
+	for {
+		result, err := e.route(ctx, p)
+		if errors.Is(err, errRouteAgain) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		result.DryRun = p.DryRun
+		result.warn(p.warnings...)
+		return result, nil
+	}
+}
+
+func (e *Engine) route(ctx context.Context, p *proposal) (*Result, error) {
+	candidates, premise, err := e.candidatesFor(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	route := consult.Decide(p.ask, candidates, e.now())
+	if route.Action == consult.Await && !p.DryRun {
+		return e.join(ctx, route.Consult, p.ask)
+	}
+	c, err := e.follow(route, p)
+	if err != nil {
+		return nil, err
+	}
+	touched := []*consult.Consult{c}
+	for _, closing := range route.Close {
+		if err := e.fire(closing.Consult, machine.Close, consult.Remark{Reason: closing.Reason}); err != nil {
+			return nil, err
+		}
+		if closing.Consult != c {
+			touched = append(touched, closing.Consult)
+		}
+	}
+	if c.State == machine.Packaged {
+		return e.dispatch(ctx, c, p.Call, premise, touched[1:]...)
+	}
+	if !p.DryRun {
+		if err := ledger.Save(ctx, e.w, premise, touched...); err != nil {
+			return nil, err
+		}
+	}
+	return e.answerFromStore(ctx, c, route, p)
+}
+
+// follow fires the events that a route calls for, up to but not including a dispatch.
+func (e *Engine) follow(route consult.Route, p *proposal) (*consult.Consult, error) {
+	c, ask, brief := route.Consult, p.ask, p.brief
+	var steps []consult.Step
+	add := func(event machine.Event, data any) { steps = append(steps, consult.Step{Event: event, Data: data}) }
+	if c != nil && c.Open() && !c.Knows(ask) && route.Action != consult.Continue {
+		add(machine.Link, ask)
+	}
+	switch route.Action {
+	case consult.Start:
+		c, ask.Grounds = consult.New(), nil
+		add(machine.Request, ask)
+		add(machine.Validate, p.grounds)
+	case consult.Continue:
+		ask.Grounds = &p.grounds
+		if c.Stalled() {
+			add(machine.Resubmit, ask)
+		} else {
+			add(machine.Dispute, ask)
+		}
+		if before := c.Current(); p.sticky && before.Ask.Trigger == ask.Trigger {
+			brief.Advisor, brief.Choice = before.Brief.Advisor, &consult.Choice{Reason: "the advisor of the round before"}
+		}
+	case consult.Repeat:
+		add(machine.Retry, consult.Remark{Backend: p.Backend})
+	case consult.Escalate:
+		add(machine.Escalate, consult.Escalation{Reason: "all three rounds are spent", Ask: ask, Brief: &brief})
+	case consult.Hold:
+		add(machine.Refuse, consult.Remark{Code: "escalated", Reason: "asked again while the owner has yet to decide"})
+	case consult.Park:
+		if !asksTheSame(c.Pending, ask) {
+			add(machine.Refuse, consult.Remark{Code: "waiting", Reason: "asked again while an earlier handoff waits for its answer"})
+		}
+	}
+	if route.Action == consult.Start || route.Action == consult.Continue {
+		if p.oversized {
+			reason := fmt.Sprintf("the slice is too large to review: the limit is %d KiB", MaxArtifact>>10)
+			add(machine.Escalate, consult.Escalation{Reason: reason, Ask: ask, Brief: &brief})
+		} else {
+			add(machine.Package, brief)
+		}
+	}
+	return c, c.Fire(e.stamp(), steps...)
+}
+
+func asksTheSame(r *consult.Round, ask consult.Ask) bool {
+	return r.Ask.Artifact.Digest == ask.Artifact.Digest && r.Ask.Key == ask.Key
+}
+
+// answerFromStore is the result of a route that calls no backend.
+func (e *Engine) answerFromStore(ctx context.Context, c *consult.Consult, route consult.Route, p *proposal) (*Result, error) {
+	if route.Round != nil {
+		result := e.presentRound(c, route.Round)
+		result.Stored = true
+		if p.DryRun {
+			return result, nil
+		}
+		return result, e.sign(ctx, c, route.Round, p.brief.Basis, result)
+	}
+	result := e.present(c)
+	result.Stored = route.Action == consult.Recall
+	if route.Action == consult.Park && !asksTheSame(c.Pending, p.ask) {
+		result.warn(fmt.Sprintf("this request was not sent: an earlier handoff is still waiting. Have it answered, or withdraw it with `counsel defer %s`, then ask again", c.ID()))
+	}
+	if c.State == machine.Escalated && !p.DryRun {
+		e.notify(ctx, c, result, route.Action != consult.Hold)
+	}
+	if route.Action == consult.Start && p.DryRun {
+		result.ID = ""
+	}
+	return result, nil
+}
+
+// join waits for another process's call. If it put the same question, its result
+// is this request's too, even an outage: racing requests make one call.
+func (e *Engine) join(ctx context.Context, c *consult.Consult, ask consult.Ask) (*Result, error) {
+	same := asksTheSame(c.Pending, ask)
+	c, err := e.await(ctx, c.ID())
+	if err != nil {
+		return nil, err
+	}
+	if same && c.Stalled() && c.Remark.Reason != causeDied {
+		return e.present(c), nil
+	}
+	return nil, errRouteAgain
+}
+
+func (e *Engine) candidatesFor(ctx context.Context, p *proposal) ([]consult.Candidate, ssot.Premise, error) {
+	subject := p.ask.Artifact
+	if p.DryRun {
+		if has, err := e.w.HasStore(); err != nil || !has {
+			return nil, ssot.Premise{}, err
+		}
+	}
+	candidates, premise, err := e.candidates(ctx, subject, p.tracer, func(c *consult.Consult) bool {
+		sameKind := slices.ContainsFunc(c.Asks, func(a consult.Ask) bool { return a.Artifact.Kind == subject.Kind })
+		return c.Gate() == subject.Gate && sameKind && c.ID() != p.rebutted
+	})
+	if err != nil || p.rebutted == "" {
+		return candidates, premise, err
+	}
+	// A rebuttal stays with its consult; of the others, only the owner's word counts.
+	candidates = slices.DeleteFunc(candidates, func(c consult.Candidate) bool { return c.Resolution == nil })
+	c, err := e.load(ctx, p.rebutted)
+	return append(candidates, consult.Candidate{Consult: c, Same: true}), premise, err
+}
+
+// candidates loads the consults that share the subject's name or content, and
+// asks git how they relate to the present branch.
+func (e *Engine) candidates(ctx context.Context, subject consult.Subject, tracer *lineage.Tracer, keep func(*consult.Consult) bool) ([]consult.Candidate, ssot.Premise, error) {
+	name := consult.NameClaim(subject.Name)
+	premise := ssot.Premise{Claims: []string{name, consult.ContentClaim(subject.Digest)}}
+	log, err := e.w.Log(ctx)
+	if err != nil {
+		return nil, premise, err
+	}
+	if premise.Holders, err = log.Claimants(ctx, premise.Claims); err != nil {
+		return nil, premise, e.w.StoreFault(err)
+	}
+	var candidates []consult.Candidate
+	for _, id := range premise.Holders {
+		c, err := e.load(ctx, id)
+		if err != nil {
+			return nil, premise, err
+		}
+		if !keep(c) {
+			continue
+		}
+		candidate := consult.Candidate{Consult: c}
+		if c.Open() {
+			candidate.Same = slices.Contains(c.Claims(), name) &&
+				slices.ContainsFunc(c.Asks, func(a consult.Ask) bool { return tracer.Continues(ctx, a.Place) })
+			candidate.Merged = (candidate.Same || c.Saw(subject.Digest)) && tracer.Merged(ctx, c.Ask().Place)
+		}
+		candidates = append(candidates, candidate)
+	}
+	return candidates, premise, nil
+}

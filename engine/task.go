@@ -1,0 +1,239 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/counsel/counsel/engine/internal/consult"
+	"github.com/counsel/counsel/engine/internal/handoff"
+	"github.com/counsel/counsel/engine/internal/ledger"
+	"github.com/counsel/counsel/engine/internal/machine"
+	"github.com/counsel/counsel/engine/internal/task"
+	"github.com/counsel/counsel/policies"
+	"github.com/counsel/counsel/ssot"
+)
+
+// consultTag marks, and titles, the task of a consult.
+const consultTag = "advisor-consult"
+
+// TaskStatus is how far a task is.
+type TaskStatus string
+
+// The statuses. A consult's task is Doing from dispatch, Done on return, and
+// Blocked while it is with the owner.
+const (
+	Todo      TaskStatus = "todo"
+	Doing     TaskStatus = "doing"
+	Blocked   TaskStatus = "blocked"
+	Done      TaskStatus = "done"
+	Cancelled TaskStatus = "cancelled"
+)
+
+func parseStatus(s TaskStatus) (string, error) {
+	status := strings.ToLower(string(s))
+	valid := []string{string(Todo), string(Doing), string(Blocked), string(Done), string(Cancelled)}
+	if status != "" && !slices.Contains(valid, status) {
+		return "", badInput("usage", "unknown status %q", s).WithHint("%s", policies.Choices(status, valid))
+	}
+	return status, nil
+}
+
+// Task is a piece of work on record. Every dispatched consult is one, under its
+// own id, with the handoff, each verdict and each rebuttal as its body.
+type Task struct {
+	ID     string     `json:"id"`
+	Title  string     `json:"title"`
+	Status TaskStatus `json:"status"`
+	Tags   []string   `json:"tags"`
+	Body   string     `json:"body"`
+}
+
+// TaskEdit creates or changes a task. What it leaves zero stays as it is.
+type TaskEdit struct {
+	Title  string
+	Status TaskStatus
+	Tags   []string
+	Body   string
+	// Note is appended to the body. It is all that a consult's task takes.
+	Note string
+}
+
+// TaskFilter selects tasks. The zero value selects all.
+type TaskFilter struct {
+	Tag    string
+	Status TaskStatus
+	Limit  int
+}
+
+// Task returns one task.
+func (e *Engine) Task(ctx context.Context, id string) (*Task, error) {
+	head, events, err := ledger.Read(ctx, e.w, id)
+	if err != nil {
+		return nil, err
+	}
+	t, err := viewTask(head, events)
+	return t, e.w.StoreFault(err)
+}
+
+func viewTask(head ssot.Stream, events []ssot.Event) (*Task, error) {
+	view := &Task{ID: head.ID, Status: TaskStatus(head.Status)}
+	if head.Status == "" {
+		return nil, fmt.Errorf("%s was never dispatched; a task of that id is %w", head.ID, ssot.ErrNotFound)
+	}
+	if head.Kind == ssot.KindTask {
+		t, err := task.Fold(events)
+		if err != nil {
+			return nil, err
+		}
+		view.Title, view.Tags, view.Body = t.Title, append([]string{}, t.Tags...), t.Body
+		return view, nil
+	}
+	c, err := consult.Fold(head, events)
+	if err != nil {
+		return nil, err
+	}
+	view.Title, view.Tags = consultTag+" "+head.Trigger, []string{consultTag, head.Trigger}
+	if first := cmp.Or(append(slices.Clone(c.Rounds), c.Pending)...); first != nil {
+		view.Body = strings.TrimSpace(handoff.Prompt(c, first))
+	}
+	for _, entry := range c.Journal {
+		view.Body = task.Append(view.Body, entry.Title, entry.Text)
+	}
+	return view, nil
+}
+
+// Tasks lists tasks, the last updated first.
+func (e *Engine) Tasks(ctx context.Context, f TaskFilter) ([]Task, error) {
+	tasks := []Task{}
+	status, err := parseStatus(f.Status)
+	if err != nil {
+		return nil, err
+	}
+	if has, err := e.w.HasStore(); err != nil || !has {
+		return tasks, err
+	}
+	log, err := e.w.Log(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for head, err := range log.Tasks(ctx, status) {
+		if err != nil {
+			return nil, e.w.StoreFault(err)
+		}
+		if head.Kind == ssot.KindConsult && !slices.Contains([]string{"", consultTag, head.Trigger}, f.Tag) {
+			continue
+		}
+		t, err := e.Task(ctx, head.ID)
+		if err != nil {
+			return nil, err
+		}
+		if f.Tag == "" || slices.Contains(t.Tags, f.Tag) {
+			if tasks = append(tasks, *t); len(tasks) == f.Limit {
+				break
+			}
+		}
+	}
+	return tasks, nil
+}
+
+// CreateTask records a task of the caller's own. It needs a title.
+func (e *Engine) CreateTask(ctx context.Context, edit TaskEdit) (*Task, error) {
+	if err := checkFields(field{"title", edit.Title, true}); err != nil {
+		return nil, err
+	}
+	edit.Status = cmp.Or(edit.Status, Todo)
+	return e.editTask(ctx, ssot.Stream{ID: ssot.NewID(), Kind: ssot.KindTask}, nil, edit)
+}
+
+// UpdateTask changes a task. That of a consult is a view of the log, and can only
+// be given a note.
+func (e *Engine) UpdateTask(ctx context.Context, id string, edit TaskEdit) (*Task, error) {
+	onlyNote := edit.Title == "" && edit.Status == "" && edit.Tags == nil && edit.Body == ""
+	if onlyNote && strings.TrimSpace(edit.Note) == "" {
+		return nil, badInput("usage", "nothing to update").WithHint("give a note, status, title, tag or body")
+	}
+	for {
+		head, events, err := ledger.Read(ctx, e.w, id)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := viewTask(head, events); err != nil {
+			return nil, e.w.StoreFault(err)
+		}
+		if head.Kind == ssot.KindConsult {
+			return e.noteOnConsult(ctx, head.ID, edit.Note, onlyNote)
+		}
+		if t, err := e.editTask(ctx, head, events, edit); !errors.Is(err, ssot.ErrConflict) {
+			return t, err
+		}
+	}
+}
+
+func (e *Engine) noteOnConsult(ctx context.Context, id, note string, onlyNote bool) (*Task, error) {
+	if err := checkFields(field{name: "note", text: note}); err != nil {
+		return nil, err
+	}
+	_, err := e.act(ctx, id, func(c *consult.Consult) error {
+		if !onlyNote {
+			return badInput("task_of_consult", "task %s follows its consult, and only takes notes", id).WithHint("use --note")
+		}
+		return e.fire(c, machine.Note, consult.Remark{Reason: masked(note)})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return e.Task(ctx, id)
+}
+
+func (e *Engine) editTask(ctx context.Context, head ssot.Stream, events []ssot.Event, edit TaskEdit) (*Task, error) {
+	stored, err := storedEdit(edit)
+	if err != nil {
+		return nil, err
+	}
+	data, err := json.Marshal(stored)
+	if err != nil {
+		return nil, err
+	}
+	t, err := task.Fold(events)
+	if err != nil {
+		return nil, e.w.StoreFault(err)
+	}
+	event := ssot.Event{Time: ssot.At(e.now()), Name: task.Update, Actor: e.w.Actor(), From: t.Status, Data: string(data)}
+	if len(events) == 0 {
+		event.Name = task.Create
+	}
+	t.Apply(stored, event.Actor)
+	event.To, head.Summary = t.Status, t.Summary()
+	log, err := e.w.Log(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := log.Append(ctx, ssot.Premise{}, ssot.Write{Stream: head, Events: []ssot.Event{event}}); err != nil {
+		return nil, e.w.StoreFault(err)
+	}
+	return e.Task(ctx, head.ID)
+}
+
+func storedEdit(edit TaskEdit) (task.Edit, error) {
+	status, err := parseStatus(edit.Status)
+	if err != nil {
+		return task.Edit{}, err
+	}
+	if slices.Contains(edit.Tags, consultTag) {
+		return task.Edit{}, badInput("usage", "the tag %s is for the tasks of consults", consultTag).WithHint("run `counsel consult`, which creates its own task")
+	}
+	stored := task.Edit{Title: masked(edit.Title), Status: status, Note: masked(edit.Note)}
+	if edit.Tags != nil {
+		stored.Tags = &edit.Tags
+	}
+	if edit.Body != "" {
+		stored.Body = new(masked(edit.Body))
+	}
+	return stored, checkFields(field{name: "title", text: edit.Title}, field{name: "body", text: edit.Body},
+		field{name: "note", text: edit.Note}, field{name: "tag", text: strings.Join(edit.Tags, ",")})
+}
