@@ -85,7 +85,7 @@ func exitsCommand(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // json PATH REGEXP matches the whole of one value in the last stdout. PATH is
-// dotted, as in votes.0.by; a final # is the length of a list.
+// dotted, as in votes.0.by; a final len, or a quoted #, is the length of a list.
 func jsonCommand(ts *testscript.TestScript, neg bool, args []string) {
 	got := jsonValue(ts, args[0])
 	if regexp.MustCompile(`(?s)^(?:`+args[1]+`)$`).MatchString(got) == neg {
@@ -107,7 +107,7 @@ func jsonValue(ts *testscript.TestScript, path string) string {
 		switch {
 		case json.Unmarshal(value, &object) == nil && object[step] != nil:
 			value = object[step]
-		case json.Unmarshal(value, &list) == nil && list != nil && step == "#":
+		case json.Unmarshal(value, &list) == nil && list != nil && (step == "len" || step == "#"):
 			return strconv.Itoa(len(list))
 		case notIndex == nil && index >= -len(list) && index < len(list):
 			value = list[(index+len(list))%len(list)]
