@@ -155,7 +155,7 @@ func (g *Gate) judge(b signoff.Basis, data, signature []byte) {
 		proof = "unsigned"
 	}
 	if record.Kind == signoff.KindOverride {
-		g.Status, g.Reason = Overridden, fmt.Sprintf("override by %s (%s): %s", cmp.Or(record.By, "the owner"), proof, record.Reason)
+		g.Status, g.Reason = Overridden, fmt.Sprintf("the owner's override (%s): %s", proof, record.Reason)
 		return
 	}
 	through := strings.TrimSpace(record.Backend + " " + record.Model)

@@ -1,5 +1,7 @@
 package gate
 
+import "github.com/counsel/counsel/engine"
+
 // Status is where a gate stands for one change.
 type Status string
 
@@ -53,6 +55,8 @@ type Gate struct {
 	Record   string `json:"record,omitempty"`
 	Signer   string `json:"signer,omitempty"`
 	Unsigned bool   `json:"unsigned,omitempty"`
+	// Consult is set by Keeper.Consult, for a gate that it asked about.
+	Consult *engine.Result `json:"consult,omitempty"`
 
 	// held is set for a shut gate whose record is in the working tree alone.
 	held bool

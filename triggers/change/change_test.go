@@ -311,3 +311,11 @@ func TestLines(t *testing.T) {
 		}
 	}
 }
+
+func TestSparseCheckout(t *testing.T) {
+	r := newRepo(t)
+	r.commit("in/a", "1\n", "out/b", "1\n")
+	r.git("sparse-checkout", "set", "--sparse-index", "in")
+	r.write("in/a", "2\n", "else/c", "1\n")
+	r.expect(change.Options{}, "", "else/c in/a")
+}

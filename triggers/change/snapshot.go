@@ -82,7 +82,7 @@ func (c *Change) snapshot(ctx context.Context, staged bool) (string, error) {
 		}
 	}
 	if !staged {
-		if _, err := repo.Run(ctx, "add", "--all", "--ignore-errors"); err != nil {
+		if _, err := repo.Run(ctx, "add", "--all", "--sparse", "--ignore-errors"); err != nil {
 			if err := addFailure(err); err != nil {
 				return "", err
 			}

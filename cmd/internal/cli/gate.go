@@ -14,12 +14,11 @@ import (
 
 var _ = register(groupGates, (*app).gateCommand)
 
-// exitShut is the status of a check with a shut gate.
-const exitShut = 3
-
 func (a *app) gateCommand() *cobra.Command {
 	var (
 		opts    gate.Options
+		review  gate.Review
+		consult bool
 		format  string
 		formats = []string{"text", "json", "github", "markdown"}
 	)
@@ -32,7 +31,8 @@ merge into. Each touched gate needs a sign-off for exactly this change.
 The target comes from --base, the CI job or the default branch, and the policy
 and the signers are read from its tip. The check needs no store and no model.
 
-Exit status: 0 passed, 3 a gate is shut, 64 could not tell.`,
+Exit status: 0 passed, 3 a gate is shut, 64 could not tell. With --consult also
+5 waiting for an answer, 6 escalated to the owner, 75 advisor unavailable.`,
 		Example: `  counsel gate
   counsel gate --consult
   counsel gate --head HEAD --base origin/main --format github`,
@@ -45,19 +45,35 @@ Exit status: 0 passed, 3 a gate is shut, 64 could not tell.`,
 		if err := refuseEmptyRefs(cmd); err != nil {
 			return err
 		}
-		report, err := gate.New(p).Check(ctx, opts)
+		if !consult && review.Backend+review.Question != "" {
+			return usageError(cmd, "--backend and --question need --consult")
+		}
+		report, err := a.runGate(ctx, gate.New(p), opts, consult, review)
 		if err != nil {
 			return a.gateFailure(format, err)
 		}
-		if err := a.print(report, func(out *printer) { printGates(out, format, report) }); err != nil || report.Passed {
+		if err := a.print(report, func(out *printer) { printGates(out, format, report) }); err != nil {
 			return err
 		}
-		return exit(exitShut)
+		return exit(report.ExitCode())
 	})
 	gateChangeFlags(cmd, &opts)
 	cmd.Flags().StringVar(&format, "format", "text", "print as `text`, json, github (annotations) or markdown")
+	cmd.Flags().BoolVar(&consult, "consult", false, "ask the advisor of each shut gate, and write a sign-off for each LGTM")
+	cmd.Flags().StringVar(&review.Backend, "backend", "", "with --consult, ask through this backend `name`")
+	cmd.Flags().StringVar(&review.Question, "question", "", "with --consult, add this `text` to each gate's standing question")
 	completeFlag(cmd, "format", formats...)
 	return cmd
+}
+
+func (a *app) runGate(ctx context.Context, k *gate.Keeper, opts gate.Options, consult bool, review gate.Review) (*gate.Report, error) {
+	if !consult {
+		return k.Check(ctx, opts)
+	}
+	review.OnDispatch = func(g gate.Gate, id string) {
+		a.printer(a.Stderr).f("asking @%s about %s (consult %s)\n", g.Advisor, countFiles(len(g.Files)), id)
+	}
+	return k.Consult(ctx, opts, review)
 }
 
 func gateChangeFlags(cmd *cobra.Command, opts *gate.Options) {

@@ -62,6 +62,11 @@ func printGateText(out *printer, r *gate.Report) {
 			if more := len(g.Files) - gateFilesShown; more > 0 {
 				out.f("    and %d more\n", more)
 			}
+		}
+		for _, line := range consultLines(g) {
+			out.f("  %s\n", line)
+		}
+		if !g.Status.Open() {
 			out.f("  %s %s\n", fixLabel(g), out.bold(g.Fix))
 		}
 	}
@@ -95,6 +100,9 @@ func printGateAnnotations(out *printer, r *gate.Report) {
 				annotate(out, "error", file, title, fmt.Sprintf("%s\n%s matches %s (%s in this gate)\n%s %s",
 					g.Reason, change.Quote(file), g.Rules[i], countFiles(len(g.Files)), fixLabel(g), g.Fix))
 			}
+		}
+		if g.Consult != nil {
+			annotate(out, "notice", "", title, strings.Join(consultLines(g), "\n"))
 		}
 	}
 	for _, path := range r.Uncommitted {
@@ -134,6 +142,9 @@ func printGateMarkdown(out *printer, r *gate.Report) {
 		}
 		if more := len(g.Files) - gateFilesShown; more > 0 {
 			out.f("- and %d more\n", more)
+		}
+		for _, line := range consultLines(g) {
+			out.f("\n%s\n", markdownText(line))
 		}
 		out.f("\n%s %s\n", fixLabel(g), markdownCode(g.Fix))
 	}
@@ -190,9 +201,38 @@ func gateVerdict(r *gate.Report) string {
 	return "shut by " + strings.Join(names, ", ")
 }
 
+// consultLines relays what came of a gate's consult, if it had one.
+func consultLines(g gate.Gate) []string {
+	c := g.Consult
+	if c == nil {
+		return nil
+	}
+	lines := []string{fmt.Sprintf("consult %s, Round %d/%d: %s", c.ID, c.Round, c.MaxRounds, strings.TrimSpace(string(c.State)+" "+string(c.Verdict)))}
+	add := func(label, text string) {
+		if text != "" {
+			lines = append(lines, label+singleLine(text))
+		}
+	}
+	for _, f := range c.Findings {
+		add(fmt.Sprintf("- [%s] ", f.Severity), f.Text)
+	}
+	add("NEXT: ", c.NextAction)
+	add("reason: ", c.Reason)
+	for _, warning := range c.Warnings {
+		add("warning: ", warning)
+	}
+	if !g.Status.Open() {
+		add("hint: ", c.Hint)
+	}
+	return lines
+}
+
 func fixLabel(g gate.Gate) string {
-	if g.OwnerOnly {
+	switch {
+	case g.OwnerOnly:
 		return "ask the owner to run:"
+	case g.Consult != nil:
+		return "after that:"
 	}
 	return "to open it:"
 }
