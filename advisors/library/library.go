@@ -96,7 +96,7 @@ CREATE TABLE profiles (n INTEGER PRIMARY KEY, profile BLOB);
 CREATE TABLE blocks (key INTEGER PRIMARY KEY, data BLOB NOT NULL);`
 
 // format is stored with the index. Raise the first number when the schema changes, or how a file is read.
-const format = 1000 + rank.Format
+const format = 2000 + rank.Format
 
 // open connects to the index. Unless told to create it, it leaves l.db nil if there is none.
 func (l *Library) open(ctx context.Context, create bool) error {

@@ -25,7 +25,7 @@ func stampOf(parts ...uint64) stamp {
 		h = (h ^ part) * 0x9E3779B97F4A7C15
 		h ^= h >> 29
 	}
-	return stamp(h) | 2
+	return stamp(h>>1) | 2
 }
 
 func (s stamp) with(other stamp) stamp {
@@ -51,51 +51,87 @@ func settle(s stamp, changed time.Time) stamp {
 // so if no stamp has changed, another walk would find the same, and no folder needs reading.
 type snapshot []byte
 
-func (s *snapshot) add(path string) stamp {
-	now := settle(stat(path))
+// baseMark stands in place of a stamp before the paths under one root. Looking each up from there, rather than from the top
+// of the file system, is quicker.
+const baseMark = ^stamp(0)
+
+func (s *snapshot) add(path string) stamp { return s.put(path, settle(lookup{}.stat(path))) }
+func (s *snapshot) addBase(path string)   { s.put(path, baseMark) }
+
+func (s *snapshot) put(path string, now stamp) stamp {
 	*s = binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint64(*s, uint64(now)), uint16(len(path)))
 	*s = append(*s, path...)
 	return now
 }
 
-func (s snapshot) all() iter.Seq2[[]byte, stamp] {
-	return func(yield func([]byte, stamp) bool) {
-		for rest := s; len(rest) >= 10; {
-			end := min(len(rest), 10+int(binary.LittleEndian.Uint16(rest[8:])))
-			if !yield(rest[10:end], stamp(binary.LittleEndian.Uint64(rest))) {
+func (s snapshot) all() iter.Seq2[string, stamp] {
+	return func(yield func(string, stamp) bool) {
+		for text, at := string(s), 0; at+10 <= len(s); {
+			end := min(len(s), at+10+int(binary.LittleEndian.Uint16(s[at+8:])))
+			if !yield(text[at+10:end], stamp(binary.LittleEndian.Uint64(s[at:]))) {
 				return
 			}
-			rest = rest[end:]
+			at = end
 		}
 	}
 }
 
-// bytesPerWorker is about 200 paths, below which another thread costs more than it saves.
-const bytesPerWorker = 16 << 10
+// batch is some paths with the stamps that they had, most of them under base.
+type batch struct {
+	base   string
+	paths  []string
+	stamps []stamp
+}
+
+const (
+	batchSize = 128
+	// bytesPerHelper is about 200 paths. With fewer, another thread costs more than it saves.
+	bytesPerHelper = 16 << 10
+)
+
+func (s snapshot) batches() []batch {
+	all := []batch{{}}
+	for path, was := range s.all() {
+		last := &all[len(all)-1]
+		if was == baseMark {
+			all = append(all, batch{base: path})
+			continue
+		}
+		if last.paths, last.stamps = append(last.paths, path), append(last.stamps, was); len(last.paths) == batchSize {
+			all = append(all, batch{last.base, make([]string, 0, batchSize), make([]stamp, 0, batchSize)})
+		}
+	}
+	return all
+}
+
+func (b batch) holds() bool {
+	from := lookupFrom(b.base)
+	defer from.close()
+	for i, path := range b.paths {
+		if now, _ := from.stat(path); now != b.stamps[i] {
+			return false
+		}
+	}
+	return true
+}
 
 // holds reports whether every path is as it was.
 func (s snapshot) holds() bool {
-	workers := min(runtime.GOMAXPROCS(0), 1+len(s)/bytesPerWorker)
+	batches := s.batches()
+	var next atomic.Int64
 	var changed atomic.Bool
-	check := func(worker int) {
-		i := 0
-		for path, was := range s.all() {
-			if i++; i/32%workers != worker {
-				continue
-			}
-			if now, _ := stat(string(path)); now != was {
+	check := func() {
+		for i := next.Add(1); int(i) <= len(batches) && !changed.Load(); i = next.Add(1) {
+			if !batches[i-1].holds() {
 				changed.Store(true)
-			}
-			if changed.Load() {
-				return
 			}
 		}
 	}
 	var wg sync.WaitGroup
-	for worker := 1; worker < workers; worker++ {
-		wg.Go(func() { check(worker) })
+	for range min(runtime.GOMAXPROCS(0)-1, len(s)/bytesPerHelper) {
+		wg.Go(check)
 	}
-	check(0)
+	check()
 	wg.Wait()
 	return len(s) > 0 && !changed.Load()
 }

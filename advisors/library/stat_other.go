@@ -7,8 +7,14 @@ import (
 	"time"
 )
 
+// lookup has no quicker way to a path on this system.
+type lookup struct{}
+
+func lookupFrom(string) lookup { return lookup{} }
+func (lookup) close()          {}
+
 // stat returns a path's stamp and when it last changed.
-func stat(path string) (stamp, time.Time) {
+func (lookup) stat(path string) (stamp, time.Time) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return absent, time.Time{}

@@ -115,7 +115,8 @@ func (v *View) each(query string, args []any, scan func(*sql.Rows) error) (err e
 		return nil
 	}
 	defer func() { v.failed = v.failed || err != nil }()
-	rows, err := v.tx.QueryContext(v.ctx, query, args...)
+	// The transaction ends with the view's context. Passing that here too would start goroutines for each query.
+	rows, err := v.tx.QueryContext(context.WithoutCancel(v.ctx), query, args...)
 	if err != nil {
 		return err
 	}
@@ -142,8 +143,10 @@ func (v *View) ScannedAt() time.Time {
 // Paths lists every file and folder whose change could change the library, with those that do not exist yet.
 func (v *View) Paths() []string {
 	var paths []string
-	for path := range v.snapshot.all() {
-		paths = append(paths, string(path))
+	for path, was := range v.snapshot.all() {
+		if was != baseMark {
+			paths = append(paths, path)
+		}
 	}
 	return paths
 }
@@ -237,10 +240,10 @@ func (s store) Blocks(keys []rank.BlockKey) (map[rank.BlockKey][]byte, error) {
 
 func (s store) Docs(slots []rank.DocID) ([]rank.Doc, error) {
 	bySlot := make(map[int64]rank.Doc, len(slots))
-	err := s.each("SELECT slot, id, profile FROM files JOIN profiles USING (n) WHERE slot IN ("+numbers(slots)+")", nil, func(rows *sql.Rows) error {
+	err := s.each("SELECT slot, id, path, profile FROM files JOIN profiles USING (n) WHERE slot IN ("+numbers(slots)+")", nil, func(rows *sql.Rows) error {
 		var slot int64
 		var doc rank.Doc
-		err := rows.Scan(&slot, &doc.ID, (*[]byte)(&doc.Profile))
+		err := rows.Scan(&slot, &doc.ID, &doc.Path, (*[]byte)(&doc.Profile))
 		bySlot[slot] = doc
 		return err
 	})

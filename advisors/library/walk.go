@@ -66,6 +66,7 @@ func (w *walk) root(root Root) {
 		w.snapshot.add(root.Dir)
 		return
 	}
+	w.snapshot.addBase(root.Dir)
 	if top := (place{path: root.Dir, real: target}); root.Kind == "" {
 		w.plugins(root, top)
 	} else {

@@ -20,9 +20,13 @@ func (ix *Index) calibration() float64 {
 // evidence is the log-odds that the best text match is what the request is about. ranked is in order of text score.
 func (r *ranking) evidence(ranked []*candidate) float64 {
 	best := ranked[0]
-	// The norm starts above zero, or a request made of common words alone would count as wholly matched.
+	// The norm starts above zero, or a request of one dull word would count as wholly matched.
 	norm, unknown, length := math.Pow(0.35*r.rarity(0), 2), 0.0, 0.0
+	smallTalk := 1.0
 	for _, t := range r.query.terms {
+		if t.interest == 1 {
+			smallTalk = 0
+		}
 		norm += t.weight * t.weight
 		length += t.emphasis()
 		if !t.known {
@@ -39,6 +43,7 @@ func (r *ranking) evidence(ranked []*candidate) float64 {
 		2.4*min(2, best.together/r.rarity(0)) - // several of the request's words in one sentence about the skill
 		3.3*crowd - // many skills match as well
 		2.9*unknown/r.query.mass() - // words that no skill has
+		3*smallTalk - // the request has only common words
 		0.45*math.Log(length) // a long request matches something by chance
 }
 

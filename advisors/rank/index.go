@@ -31,8 +31,8 @@ type Store interface {
 
 // Doc is a stored document.
 type Doc struct {
-	ID      string
-	Profile Profile
+	ID, Path string
+	Profile  Profile
 }
 
 // BlockKey names a block: the postings of the terms that share their high bits, within one segment.

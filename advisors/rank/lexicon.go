@@ -4,7 +4,6 @@ import (
 	_ "embed" // for the word lists
 	"slices"
 	"strings"
-	"sync"
 )
 
 var (
@@ -14,51 +13,56 @@ var (
 	wording string
 )
 
-// lexicon is what the ranker knows of English without a library.
-type lexicon struct {
-	// common holds the weight of each word that says little.
-	common map[Term]float64
-	// related leads from everyday wording to the words that skills use.
-	related map[Term][]Term
-}
-
-var loadLexicon = sync.OnceValue(buildLexicon)
-
-func buildLexicon() lexicon {
-	var a Analyzer
-	terms := func(text string) (out []Term) {
-		for word := range strings.FieldsSeq(text) {
-			out = append(out, hash(a.stem(word)))
-		}
-		return out
+// describe sets what the word lists say of each term of a query. It reads through them for each request, stemming only the
+// words that begin like one of the request's: that is quicker than building a table in a process that ranks once.
+func (q *query) describe(a *Analyzer) {
+	var begins [256]bool
+	start := func(word string) byte { return word[0]*31 + word[min(1, len(word)-1)] }
+	for _, t := range q.terms {
+		begins[start(t.word)] = true
 	}
-	lex := lexicon{common: make(map[Term]float64, 512), related: make(map[Term][]Term, 512)}
-	paragraphs := strings.Split(strings.ReplaceAll(commonWords, "\r", ""), "\n\n")
-	for _, t := range terms(paragraphs[2]) {
-		lex.common[t] = workWordWeight
-	}
-	for _, t := range terms(paragraphs[1]) {
-		lex.common[t] = chatWordWeight
-	}
-	for line := range strings.Lines(wording) {
-		if strings.HasPrefix(line, "#") {
-			continue
+	find := func(word string) *queryTerm {
+		if begins[start(word)] {
+			if i, ok := q.at[a.term(word)]; ok {
+				return &q.terms[i]
+			}
 		}
-		left, right, oneWay := strings.Cut(line, ">")
-		from := terms(left)
-		to := from
-		if oneWay {
-			to = terms(right)
+		return nil
+	}
+	weights := []float64{1, chatWordWeight, workWordWeight} // by paragraph; the first is the comment
+	for line := range strings.Lines(commonWords) {
+		if strings.TrimSpace(line) == "" && len(weights) > 1 {
+			weights = weights[1:]
 		}
-		for _, t := range from {
-			for _, other := range to {
-				if other != t && !slices.Contains(lex.related[t], other) {
-					lex.related[t] = append(lex.related[t], other)
-				}
+		for word := range strings.FieldsSeq(line) {
+			if t := find(word); t != nil {
+				t.interest = min(t.interest, weights[0])
 			}
 		}
 	}
-	return lex
+	for line := range strings.Lines(wording) {
+		from, to, oneWay := strings.Cut(line, ">")
+		if !oneWay {
+			to = from
+		}
+		for word := range strings.FieldsSeq(from) {
+			if word[0] == '#' {
+				break
+			}
+			if t := find(word); t != nil {
+				q.relate(t, a.appendTerms(nil, to))
+			}
+		}
+	}
+}
+
+// relate adds other words for a term, unless the request has them too.
+func (q *query) relate(t *queryTerm, others []Term) {
+	for _, other := range others {
+		if _, present := q.at[other]; !present && !slices.Contains(t.related, other) {
+			t.related = append(t.related, other)
+		}
+	}
 }
 
 // A slip is looked for in words of these lengths: shorter ones are a letter away from too many others.

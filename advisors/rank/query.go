@@ -27,6 +27,8 @@ type queryTerm struct {
 	word string
 	// count is how often it stands in the request, and asides how many of those are in a clause that only gives background.
 	count, asides int
+	// interest is 1, or less for a word that says little about any subject.
+	interest float64
 	// related are other words for it, and meant the word that it seems to be a slip for.
 	related []Term
 	meant   Term
@@ -53,13 +55,7 @@ func parseQuery(a *Analyzer, request, ignore string) *query {
 			}
 		}
 	}
-	for i := range q.terms {
-		t := &q.terms[i]
-		t.related = slices.DeleteFunc(slices.Clone(loadLexicon().related[t.term]), func(other Term) bool {
-			_, present := q.at[other]
-			return present
-		})
-	}
+	q.describe(a)
 	return q
 }
 
@@ -70,7 +66,10 @@ func (q *query) add(t Term, word string, aside bool) {
 	}
 	if !seen {
 		i, q.at[t] = len(q.terms), len(q.terms)
-		q.terms = append(q.terms, queryTerm{term: t, word: word})
+		q.terms = append(q.terms, queryTerm{term: t, word: word, interest: 1})
+		if len(word) == 1 || strings.Trim(word, "0123456789") == "" {
+			q.terms[i].interest = symbolWeight
+		}
 	}
 	q.sequence = append(q.sequence, i)
 	if q.terms[i].count++; aside {
@@ -93,18 +92,7 @@ func (q *query) wanted() []Term {
 // emphasis is the term's weight in the request, whatever the library.
 func (t *queryTerm) emphasis() float64 {
 	count := float64(t.count)
-	return t.interest() * count * (repeatSaturation + 1) / (count + repeatSaturation) * (1 - (1-asideWeight)*float64(t.asides)/count)
-}
-
-// interest is 1, or less for a word that says little about any subject.
-func (t *queryTerm) interest() float64 {
-	if weight, common := loadLexicon().common[t.term]; common {
-		return weight
-	}
-	if len(t.word) == 1 || strings.Trim(t.word, "0123456789") == "" {
-		return symbolWeight
-	}
-	return 1
+	return t.interest * count * (repeatSaturation + 1) / (count + repeatSaturation) * (1 - (1-asideWeight)*float64(t.asides)/count)
 }
 
 // isPair reports whether the term is a pair of characters from a script without spaces. About half of such pairs straddle two words.
@@ -119,8 +107,7 @@ func (ix *Index) mendSlips(a *Analyzer, q *query, blocks blockSet) ([]Term, erro
 	var keys []BlockKey
 	for i := range q.terms {
 		t := &q.terms[i]
-		_, common := loadLexicon().common[t.term]
-		if common || len(loadLexicon().related[t.term]) > 0 || len(t.word) < minSlipLength || !maySlip(t.word) || len(suspects) == maxSlips {
+		if t.interest < 1 || len(t.related) > 0 || len(t.word) < minSlipLength || !maySlip(t.word) || len(suspects) == maxSlips {
 			continue
 		}
 		if found, err := blocks.postings(nil, t.term); err != nil {

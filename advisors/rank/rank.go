@@ -65,7 +65,7 @@ type Options struct {
 
 // Match is one document's place in a ranking.
 type Match struct {
-	ID string
+	ID, Path string
 	// Score is the sum of Raw, each lane times its weight.
 	Score float64
 	Raw   Lanes
@@ -213,7 +213,7 @@ func (c *candidate) explicit() float64 {
 func (r *ranking) matches(earlier []Match) []Match {
 	matches := make([]Match, len(r.candidates))
 	for i, c := range r.candidates {
-		m := Match{ID: c.ID, Overlap: c.overlap, Named: c.naming == outright || c.naming == byID}
+		m := Match{ID: c.ID, Path: c.Path, Overlap: c.overlap, Named: c.naming == outright || c.naming == byID}
 		if at := slices.IndexFunc(earlier, func(e Match) bool { return e.ID == c.ID }); at >= 0 {
 			m.Raw = earlier[at].Raw
 		}

@@ -122,7 +122,7 @@ func (r *reader) read(c *candidate, bodyScale float64) {
 		}
 	}
 	for i, share := range inHead {
-		if share > 0 && r.terms[i].interest() == 1 {
+		if share > 0 && r.terms[i].interest == 1 {
 			c.overlap += share
 		}
 	}

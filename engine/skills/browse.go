@@ -111,7 +111,7 @@ type Result struct {
 // Search returns the skills that match the text at all, best first. It never abstains, and unlike Route it also finds
 // those with disable-model-invocation.
 func (l *Library) Search(ctx context.Context, text string, opts SearchOptions) ([]Result, error) {
-	q := router.Query{Text: text, Limit: cmp.Or(opts.Limit, 5), Manual: true}
+	q := router.Query{Text: text, Limit: cmp.Or(opts.Limit, 5), Manual: true, Offline: l.offline}
 	if err := checkQuery(q.Text, q.Limit); err != nil {
 		return nil, err
 	}
@@ -121,7 +121,15 @@ func (l *Library) Search(ctx context.Context, text string, opts SearchOptions) (
 				return nil, err
 			}
 		}
-		ranked, entries, err := l.rank(ctx, v, q)
+		ranked, err := l.router.Rank(ctx, v, q)
+		if err != nil {
+			return nil, err
+		}
+		ids := make([]string, len(ranked))
+		for i, m := range ranked {
+			ids[i] = m.ID
+		}
+		entries, err := v.Find(ids...)
 		for _, m := range ranked {
 			e := entries[m.ID]
 			results = append(results, Result{e.ID, e.Name, e.Description, e.Category, round(m.Score), l.router.Shown(e.Path)})

@@ -134,6 +134,8 @@ func (l *Library) Route(ctx context.Context, request string) (Route, error) {
 
 // Explain is Route with the reasons.
 func (l *Library) Explain(ctx context.Context, request string) (Route, error) {
+	// A short-lived process reads its settings on another core while the index opens. An error shows where they are used.
+	go func() { _, _ = l.router.Settings() }()
 	return read(ctx, l, func(v *library.View) (Route, error) { return l.route(ctx, v, request, routeDepth) })
 }
 
@@ -157,15 +159,15 @@ func (l *Library) matches(ctx context.Context, v *library.View, request string, 
 	if err := checkQuery(request, limit); err != nil {
 		return nil, err
 	}
-	settings, err := l.w.Settings()
+	settings, err := l.router.Settings()
 	if err != nil {
 		return nil, err
 	}
-	ranked, entries, err := l.rank(ctx, v, router.Query{Text: request, Limit: limit})
+	ranked, err := l.router.Rank(ctx, v, router.Query{Text: request, Limit: limit, Offline: l.offline})
 	weights, matches := router.Weights(settings.Skills), make([]Match, len(ranked))
 	for i, m := range ranked {
 		matches[i] = Match{
-			Skill: m.ID, Path: l.router.Shown(entries[m.ID].Path), Score: round(m.Score), Named: m.Named, Tied: m.Tied,
+			Skill: m.ID, Path: l.router.Shown(m.Path), Score: round(m.Score), Named: m.Named, Tied: m.Tied,
 			Confidence: round(m.Confidence()), Fit: round(m.Fit), Uncertainty: round(1 - m.Lead),
 		}
 		for lane, raw := range m.Raw {
@@ -176,23 +178,8 @@ func (l *Library) matches(ctx context.Context, v *library.View, request string, 
 	return matches, err
 }
 
-// rank returns a ranking with the entry of each match.
-func (l *Library) rank(ctx context.Context, v *library.View, q router.Query) ([]rank.Match, map[string]library.Entry, error) {
-	q.Offline = l.offline
-	ranked, err := l.router.Rank(ctx, v, q)
-	if err != nil {
-		return nil, nil, err
-	}
-	ids := make([]string, len(ranked))
-	for i, m := range ranked {
-		ids[i] = m.ID
-	}
-	entries, err := v.Find(ids...)
-	return ranked, entries, err
-}
-
 func (l *Library) route(ctx context.Context, v *library.View, request string, depth int) (Route, error) {
-	settings, err := l.w.Settings()
+	settings, err := l.router.Settings()
 	if err != nil {
 		return Route{}, err
 	}

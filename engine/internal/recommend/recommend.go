@@ -89,6 +89,7 @@ func recommend(ctx context.Context, w *workspace.Workspace, req Request) (Choice
 	}
 	r := router.New(w, router.Options{})
 	defer r.Close()
+	r.Settings = func() (policies.Routing, error) { return settings.Routing(), nil } // a consult has read them already
 	var choice Choice
 	var documents []rank.Document
 	err = r.Read(ctx, library.Checked, func(v *library.View) error {

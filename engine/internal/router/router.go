@@ -27,6 +27,9 @@ type Options struct {
 // Router is a project's skill library. Close it when done.
 type Router struct {
 	*library.Library
+	// Settings returns the routing settings, which are read once.
+	Settings func() (policies.Routing, error)
+
 	w        *workspace.Workspace
 	warn     func(string)
 	embedder func() *embed.Client
@@ -37,7 +40,7 @@ func New(w *workspace.Workspace, opts Options) *Router {
 	if opts.Warn == nil {
 		opts.Warn = func(string) {}
 	}
-	r := &Router{w: w, warn: opts.Warn, Library: library.New(library.Options{
+	r := &Router{Settings: sync.OnceValues(w.LoadRouting), w: w, warn: opts.Warn, Library: library.New(library.Options{
 		Roots: library.Roots(w.Root(), w.Env(), opts.Paths), StateDir: w.StateDir(), Warn: opts.Warn, Progress: opts.Progress,
 		Prepare: func() error {
 			_, err := w.StateFile("skills")
@@ -45,7 +48,7 @@ func New(w *workspace.Workspace, opts Options) *Router {
 		},
 	})}
 	r.embedder = sync.OnceValue(func() *embed.Client {
-		settings, err := w.Settings()
+		settings, err := r.Settings()
 		if err != nil || settings.Embeddings.BaseURL == "" {
 			return nil // Rank has reported bad settings before it asks
 		}
@@ -75,7 +78,7 @@ func Weights(s policies.Skills) rank.Lanes {
 // Rank orders the skills of a view, best first. This is the one place where lanes are put together: another lane is one
 // more rank.Source, and an order for near ties is rank.Options.Prior.
 func (r *Router) Rank(ctx context.Context, v *library.View, q Query) ([]rank.Match, error) {
-	settings, err := r.w.Settings()
+	settings, err := r.Settings()
 	if err != nil {
 		return nil, err
 	}
