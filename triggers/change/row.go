@@ -104,7 +104,7 @@ func parseRows(out string) ([]Row, error) {
 			*field, status, _ = strings.Cut(status, " ")
 		}
 		sound := len(r.OldMode) == 6 && len(r.NewMode) == 6 && len(r.OldID) >= 40 && len(r.NewID) == len(r.OldID)
-		if !marked || !ended || !sound || r.Path == "" || len(status) != 1 || !strings.Contains("ADMT", status) {
+		if !marked || !ended || !sound || r.Path == "" || len(status) != 1 || !strings.ContainsAny(status, "ADMT") {
 			return nil, fmt.Errorf("git diff-tree printed %q", head)
 		}
 		rows = append(rows, r)
