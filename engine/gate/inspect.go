@@ -158,7 +158,7 @@ func (g *Gate) judge(b signoff.Basis, data, signature []byte) {
 		g.Status, g.Reason = Overridden, fmt.Sprintf("the owner's override (%s): %s", proof, record.Reason)
 		return
 	}
-	through := strings.TrimSpace(record.Backend + " " + record.Model)
+	through := strings.TrimSuffix(record.Backend+"/"+record.Model, "/")
 	g.Status, g.Reason = Signed, fmt.Sprintf("LGTM from @%s in round %d, through %s (%s)", g.Advisor, record.Round, through, proof)
 }
 

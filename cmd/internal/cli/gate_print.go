@@ -221,7 +221,7 @@ func consultLines(g gate.Gate) []string {
 	for _, warning := range c.Warnings {
 		add("warning: ", warning)
 	}
-	if !g.Status.Open() {
+	if !g.Status.Open() && c.Hint != c.NextAction {
 		add("hint: ", c.Hint)
 	}
 	return lines
