@@ -109,7 +109,7 @@ func (w *walk) resolve(link place) (_ place, isDir, ok bool) {
 	w.snapshot.add(link.path)
 	target, err := filepath.EvalSymlinks(link.path)
 	if err != nil {
-		w.report(link.path, "the link leads nowhere: "+cause(err))
+		w.report(link.path, "the link leads nowhere, or round in a loop")
 		return link, false, false
 	}
 	info, err := os.Stat(target)

@@ -109,7 +109,7 @@ func howNamed(text string, start, end int, m mention) naming {
 	switch {
 	case inPath || !m.compound && !sigil && !called && !alone:
 		return 0
-	case hasAnySuffix(before, "not", "not use", "n't use", "n’t use", "never use", "without", "without using", "instead of", "rather than", "except", "avoid", "skip"):
+	case hasAnySuffix(before, "not", "not use", "don't use", "don’t use", "dont use", "never use", "without", "without using", "instead of", "rather than", "except", "avoid", "skip"):
 		return refused
 	case hasAnyPrefix(strings.TrimPrefix(after, " skill"), "'s", "’s"):
 		return inPassing

@@ -183,7 +183,6 @@ func (ix *Index) reread(q *query, candidates []*candidate) {
 		for _, key := range c.keys {
 			c.referred = max(c.referred, r.referrals[key])
 		}
-		// The sums are rounded, because maps are walked in any order and the last bit would differ between runs.
 		var pairs, near float64
 		for pair, n := range c.pairs {
 			mean := (q.terms[pair[0]].weight + q.terms[pair[1]].weight) / 2
@@ -198,5 +197,6 @@ func (ix *Index) reread(q *query, candidates []*candidate) {
 	}
 }
 
-// round makes x a multiple of a power of two, so that a sum of such numbers is exact.
+// round makes x a multiple of a power of two, so that a sum of such numbers is exact. Otherwise its last bit, and with
+// it a tie, would depend on the order of a map or of the slots.
 func round(x float64) float64 { return math.Round(x*(1<<20)) / (1 << 20) }

@@ -81,7 +81,7 @@ func (ix *Index) weigh(hits []hit, postings []posting) (_ []hit, rarity float64)
 		x := head + body
 		strength := x / (x + saturation)
 		// A passing mention counts as a fraction of a document, so that a subject stays rare where many skills cite it.
-		spread += x / (x + passingMention)
+		spread += round(x / (x + passingMention))
 		peak = max(peak, strength)
 		if head > 0 {
 			strength += headBonus

@@ -61,7 +61,7 @@ func words(text string) iter.Seq[string] {
 			} else if end == i+1 && strings.HasPrefix(text[end:], "#") {
 				end++ // C#
 			}
-			if end-i <= maxWord && !yield(fold(text[i:end])) {
+			if word := fold(text[i:end]); word != "" && len(word) <= maxWord && !yield(word) {
 				return
 			}
 			i = end

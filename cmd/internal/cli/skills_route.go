@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -53,8 +54,23 @@ With - as TEXT, the request is read from stdin.`,
 	return cmd
 }
 
-// routeBytes keeps the answer within 50 tokens without the cost of counting them: ids and paths run to 2.5 bytes a token or more.
-const routeBytes = 125
+// routeTokens is the budget of a route's text, which an agent may read on every prompt.
+const routeTokens = 50
+
+// roughTokens errs high for ids and paths. A real count would take longer than the route.
+func roughTokens(line string) int {
+	n, letters := 1, 0 // the line's end is one
+	for _, r := range line {
+		if r|0x20 >= 'a' && r|0x20 <= 'z' {
+			if letters++; letters%3 == 1 {
+				n++
+			}
+		} else if letters = 0; r != ' ' {
+			n += (utf8.RuneLen(r) + 1) / 2
+		}
+	}
+	return n
+}
 
 func printRoute(out *printer, r skills.Route) {
 	if r.Skill == "" {
@@ -65,10 +81,10 @@ func printRoute(out *printer, r skills.Route) {
 			verdict += ", ambiguous"
 		}
 		out.f("%s (%s)\n", out.bold(id), verdict)
-		room := routeBytes - len(id) - len(verdict)
+		room := routeTokens - roughTokens(id+" ("+verdict+")")
 		line := func(label, text string) {
-			if len(label)+len(text) < room {
-				room -= len(label) + len(text) + 1
+			if cost := roughTokens(label + text); cost <= room {
+				room -= cost
 				out.f("%s%s\n", out.dim(label), onOneLine(text))
 			}
 		}
