@@ -83,6 +83,9 @@ func (r *Router) Rank(ctx context.Context, v *library.View, q Query) ([]rank.Mat
 		return nil, err
 	}
 	opts := rank.Options{Limit: q.Limit, Manual: q.Manual, Only: q.Only, Weights: Weights(settings.Skills), Margin: settings.Skills.AmbiguityMargin}
+	prior := r.prior(ctx)
+	defer prior.close()
+	opts.Prior = prior.of
 	if client := r.embedder(); client != nil && !q.Offline {
 		opts.Sources = append(opts.Sources, r.semantic(ctx, v, client, q.Text))
 	}
