@@ -59,8 +59,9 @@ type Advisor struct {
 	Prompt  string `json:"prompt"`
 }
 
-// Advisors lists who can be consulted, by name.
-func (e *Engine) Advisors(_ context.Context) ([]Advisor, error) {
+// Advisors lists who can be consulted: the policy's advisors by name, then the
+// subagents that serve a trigger.
+func (e *Engine) Advisors(ctx context.Context) ([]Advisor, error) {
 	s, err := e.w.Settings()
 	if err != nil {
 		return nil, err
@@ -69,7 +70,11 @@ func (e *Engine) Advisors(_ context.Context) ([]Advisor, error) {
 	for _, name := range advisors.Names(&s.Policy) {
 		list = append(list, newAdvisor(s, advisors.Named(&s.Policy, name), s.Advisors[name]))
 	}
-	return list, nil
+	subagents, err := e.subagents(ctx)
+	for _, sub := range subagents {
+		list = append(list, newAdvisor(s, asAdvisor(&s.Policy, sub.Candidate, sub.serves[0]), policies.Advisor{Description: sub.Description, Serves: sub.serves}))
+	}
+	return list, err
 }
 
 func newAdvisor(s *policies.Settings, a advisors.Advisor, set policies.Advisor) Advisor {
