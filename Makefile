@@ -1,0 +1,55 @@
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+COMMIT ?= $(shell git rev-parse HEAD 2>/dev/null)
+STAMP := github.com/counsel/counsel/cmd/internal/version
+LDFLAGS = -s -w -X $(STAMP).release=$(VERSION) -X $(STAMP).commit=$(COMMIT)
+
+BENCH ?= .
+BENCHTIME ?= 3s
+FUZZTIME ?= 1m
+
+.PHONY: build install demo test lint docs bench fuzz dist help
+.PHONY: test-agents test-browser test-postgres test-release
+
+build: ## Build bin/counsel
+	go build -ldflags '$(LDFLAGS)' -o bin/counsel ./cmd/counsel
+
+install: ## Install counsel in Go's bin directory
+	go install -ldflags '$(LDFLAGS)' ./cmd/counsel
+
+demo: build ## Run consults and a gate in a scratch repository; no key, no network
+	PATH="$(CURDIR)/bin:$$PATH" testdata/scripts/demo.sh
+
+test: ## Run the tests; they need only Go and git
+	go test -timeout 20m ./...
+
+test-postgres: ## Run the store's suites on a throw-away PostgreSQL server
+	testdata/scripts/postgres.sh
+
+test-agents: ## Drive the real agent programs, from npm, against a loopback model
+	testdata/scripts/agents.sh
+
+test-browser: ## Check the HTML report in Chromium
+	testdata/scripts/browser.sh
+
+test-release: dist ## Run a consult from the archive, and from `go install`
+	testdata/scripts/release.sh
+
+lint: ## Run golangci-lint, installing it if need be
+	testdata/scripts/lint.sh
+
+docs: ## Rewrite the generated parts of docs/
+	go test ./cmd/internal/cli -run TestDocs -update
+
+bench: ## Measure whole processes; see docs/performance.md
+	go test ./cmd/counsel -run '^$$' -bench '$(BENCH)' -benchtime $(BENCHTIME) -timeout 60m
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	testdata/scripts/fuzz.sh $(FUZZTIME)
+
+dist: ## Build release archives and checksums in dist/
+	testdata/scripts/dist.sh '$(VERSION)' '$(LDFLAGS)'
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
