@@ -82,8 +82,9 @@ func (l *Library) warn(format string, args ...any) {
 const schema = `
 CREATE TABLE state (
 	one INTEGER PRIMARY KEY, format INTEGER NOT NULL, generation INTEGER NOT NULL, scanned INTEGER NOT NULL,
-	checksum INTEGER NOT NULL, catalog BLOB, snapshot BLOB
+	checksum INTEGER NOT NULL, catalog BLOB
 );
+CREATE TABLE snapshot (one INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, data BLOB);
 CREATE TABLE files (
 	n INTEGER PRIMARY KEY, path TEXT NOT NULL, stamp INTEGER NOT NULL, hash TEXT NOT NULL, status TEXT NOT NULL,
 	id TEXT, slot INTEGER, kind TEXT NOT NULL, scope TEXT NOT NULL, serves INTEGER NOT NULL, notes TEXT NOT NULL, meta BLOB
@@ -96,7 +97,7 @@ CREATE TABLE profiles (n INTEGER PRIMARY KEY, profile BLOB);
 CREATE TABLE blocks (key INTEGER PRIMARY KEY, data BLOB NOT NULL);`
 
 // format is stored with the index. Raise the first number when the schema changes, or how a file is read.
-const format = 2000 + rank.Format
+const format = 3000 + rank.Format
 
 // open connects to the index. Unless told to create it, it leaves l.db nil if there is none.
 func (l *Library) open(ctx context.Context, create bool) error {
@@ -193,7 +194,7 @@ func (l *Library) Read(ctx context.Context, check Check, read func(*View) error)
 		}
 		current := false
 		err := l.view(ctx, func(v *View) error {
-			if current = v.generation > 0 && (check == Unchecked || v.snapshot.holds()); current {
+			if current = v.generation > 0 && (check == Unchecked || v.snapshot().holds()); current {
 				return v.run(read)
 			}
 			return nil
@@ -246,7 +247,7 @@ func (l *Library) Look(ctx context.Context, read func(*View) error) (Freshness, 
 
 // freshness compares content where stamps differ, so that a file that was only touched leaves the index live.
 func (v *View) freshness(roots []Root) (Freshness, error) {
-	if v.snapshot.holds() {
+	if v.snapshot().holds() {
 		return Live, nil
 	}
 	known, err := v.records()

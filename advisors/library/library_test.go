@@ -232,7 +232,7 @@ func TestADamagedIndexIsRebuilt(tt *testing.T) {
 	tt.Parallel()
 	for _, damage := range []string{
 		"truncate", "PRAGMA user_version = 99", "UPDATE state SET format = 1", "UPDATE state SET catalog = x'ff'", "DROP TABLE blocks",
-		"UPDATE blocks SET data = x'0000000077'", "DELETE FROM profiles",
+		"UPDATE blocks SET data = x'0000000077'", "DELETE FROM profiles", "UPDATE snapshot SET data = x'00'", "DROP TABLE snapshot",
 	} {
 		tt.Run(damage, func(tt *testing.T) {
 			t := newTree(tt)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
@@ -82,7 +83,7 @@ func (l *Library) scan(ctx context.Context, opts ScanOptions, automatic bool) (R
 		return Report{}, err
 	}
 	defer v.end()
-	if automatic && v.snapshot.holds() {
+	if automatic && v.snapshot().holds() {
 		return Report{}, nil // another process scanned while this one waited for the lock
 	}
 	if w == nil || v.generation > 0 {
@@ -133,9 +134,11 @@ func (s *scanner) apply(w *walk, automatic bool, progress func(done, total int))
 		s.generation++
 	}
 	s.report.Generation = s.generation
+	if err := s.exec("REPLACE INTO snapshot VALUES (1, ?, ?)", crc32.ChecksumIEEE(w.snapshot), []byte(w.snapshot)); err != nil {
+		return err
+	}
 	catalog := s.catalog.Bytes()
-	return s.exec("REPLACE INTO state VALUES (1, ?, ?, ?, ?, ?, ?)",
-		format, s.generation, time.Now().UnixMilli(), checksum(catalog, w.snapshot), catalog, []byte(w.snapshot))
+	return s.exec("REPLACE INTO state VALUES (1, ?, ?, ?, ?, ?)", format, s.generation, time.Now().UnixMilli(), crc32.ChecksumIEEE(catalog), catalog)
 }
 
 // readChanged stores the files whose content is new.

@@ -50,7 +50,6 @@ type View struct {
 
 	generation, scanned int64
 	catalog             *rank.Catalog
-	snapshot            snapshot
 }
 
 func (l *Library) view(ctx context.Context, read func(*View) error) error {
@@ -71,13 +70,13 @@ func (l *Library) begin(ctx context.Context, readOnly bool) (*View, error) {
 		}
 	}
 	var catalog []byte
-	err = v.each("SELECT format, generation, scanned, checksum, catalog, snapshot FROM state", nil, func(rows *sql.Rows) error {
+	err = v.each("SELECT format, generation, scanned, checksum, catalog FROM state", nil, func(rows *sql.Rows) error {
 		var storedFormat int
 		var sum uint32
-		if err := rows.Scan(&storedFormat, &v.generation, &v.scanned, &sum, &catalog, (*[]byte)(&v.snapshot)); err != nil {
+		if err := rows.Scan(&storedFormat, &v.generation, &v.scanned, &sum, &catalog); err != nil {
 			return err
 		}
-		if storedFormat != format || sum != checksum(catalog, v.snapshot) {
+		if storedFormat != format || sum != crc32.ChecksumIEEE(catalog) {
 			return errors.New("the skill index is damaged, or of another version")
 		}
 		return nil
@@ -92,8 +91,19 @@ func (l *Library) begin(ctx context.Context, readOnly bool) (*View, error) {
 	return v, nil
 }
 
-func checksum(catalog, snapshot []byte) uint32 {
-	return crc32.Update(crc32.ChecksumIEEE(catalog), crc32.IEEETable, snapshot)
+// snapshot is read only when needed, as it runs to megabytes in a large library. One that cannot be read is empty, and so
+// does not hold: the scan that follows writes another, or meets the error.
+func (v *View) snapshot() (s snapshot) {
+	_ = v.each("SELECT checksum, data FROM snapshot", nil, func(rows *sql.Rows) error {
+		var sum uint32
+		var data []byte
+		err := rows.Scan(&sum, &data)
+		if err == nil && sum == crc32.ChecksumIEEE(data) {
+			s = data
+		}
+		return err
+	})
+	return s
 }
 
 func (v *View) end() {
@@ -143,7 +153,7 @@ func (v *View) ScannedAt() time.Time {
 // Paths lists every file and folder whose change could change the library, with those that do not exist yet.
 func (v *View) Paths() []string {
 	var paths []string
-	for path, was := range v.snapshot.all() {
+	for path, was := range v.snapshot().all() {
 		if was != baseMark {
 			paths = append(paths, path)
 		}

@@ -67,16 +67,23 @@ func namesIn(text string) []named {
 		found = append(found, named{nameKey(whole), whole, outright})
 	}
 	all := mentions(text)
+	spaced := func(first, last int) {
+		if first >= 0 && last < len(all) {
+			start, end := all[first].start, all[last].end
+			found = append(found, named{key: nameKey(text[start:end]), how: howNamed(text, start, end, mention{compound: true})})
+		}
+	}
 	for i, m := range all {
 		if how := howNamed(text, m.start, m.end, m); how != 0 {
 			found = append(found, named{nameKey(m.name), m.id, how})
 		}
-		if m.id != "skill" && m.id != "subagent" {
-			continue
-		}
-		for first := i - 2; first >= max(0, i-maxNameWords); first-- { // "the code review skill"
-			start, end := all[first].start, all[i-1].end
-			found = append(found, named{key: nameKey(text[start:end]), how: howNamed(text, start, end, mention{})})
+		for length := 2; length <= maxNameWords; length++ {
+			switch m.id {
+			case "skill", "subagent": // "the code review skill"
+				spaced(i-length, i-1)
+			case "use", "load", "invoke": // "use code review"
+				spaced(i+1, i+length)
+			}
 		}
 	}
 	// A name in a script without spaces has no edges to find it by, so every short run is tried.
@@ -104,7 +111,7 @@ func howNamed(text string, start, end int, m mention) naming {
 	asked := hasAnySuffix(before, "use", "using", "run", "load", "invoke", "apply", "activate", "follow", "call", "ask", "via", "with",
 		"switch to", "according to", "delegate to")
 	// A name of one word is also a word: "use pdf to ..." names a skill, where "use pdf files" and "with git" do not.
-	alone := asked && hasAnySuffix(before, "use", "load", "invoke", "activate") &&
+	alone := asked && hasAnySuffix(before, "use", "run", "load", "invoke", "activate") &&
 		(m.quoted || after == "" || hasAnyPrefix(after, " to ", " on ", " for ", ".", ",", ":", " agent"))
 	switch {
 	case inPath || !m.compound && !sigil && !called && !alone:

@@ -34,8 +34,9 @@ type queryTerm struct {
 	meant   Term
 
 	// weight is set once the library has been read; known says whether any skill has the term or a word for it.
-	weight float64
-	known  bool
+	// It is distinctive if hardly more than one skill has it.
+	weight             float64
+	known, distinctive bool
 }
 
 func parseQuery(a *Analyzer, request, ignore string) *query {

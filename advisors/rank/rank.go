@@ -193,7 +193,7 @@ func (r *ranking) admitNamed(blocks blockSet) error {
 }
 
 // explicit is the raw score of the Explicit lane. At the default weights a name beats any declared phrase, and a declared
-// phrase any text. A trigger of one word weighs by its share of the request, or it would take every request that has the word.
+// phrase any text. A trigger of one ordinary word weighs by its share of the request, or it would take every request that has the word.
 func (c *candidate) explicit() float64 {
 	switch {
 	case c.naming == refused:

@@ -19,7 +19,8 @@ type candidate struct {
 	sentence, together float64
 	// avoided is the like for what it says that it is not for, and referred for what other candidates send to it.
 	avoided, referred float64
-	// trigger is how much of the request the best of its declared phrases accounts for, and phrase whether that has several words.
+	// trigger is how much of the request the best of its declared phrases accounts for, and phrase whether one has
+	// several words, or a distinctive one.
 	trigger float64
 	phrase  bool
 	naming  naming
@@ -115,7 +116,7 @@ func (r *reader) read(c *candidate, bodyScale float64) {
 			}
 			r.countPairs(c, spots, headPairCount)
 			if p.field == inTrigger && len(spots) == p.len() && r.holdsPhrase(spots) {
-				c.trigger, c.phrase = max(c.trigger, sum/r.mass()), c.phrase || len(spots) > 1
+				c.trigger, c.phrase = max(c.trigger, sum/r.mass()), c.phrase || len(spots) > 1 || r.terms[spots[0].term].distinctive
 			}
 		default:
 			r.countPairs(c, spots, 1/bodyScale)

@@ -152,6 +152,7 @@ func (ix *Index) retrieve(q *query, blocks blockSet) (retrieval, error) {
 			return r, err
 		}
 		t.weight, t.known = emphasis*rarity, len(hits) > 0
+		t.distinctive = t.interest == 1 && t.meant == 0 && float64(len(hits)) <= 1+ix.size/50
 		if !t.known && t.isPair() {
 			t.weight /= 4
 		}
