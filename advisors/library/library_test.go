@@ -107,7 +107,7 @@ func TestEveryHostsFolders(tt *testing.T) {
 	for _, dir := range []string{
 		"p/.claude/skills/a", "p/.agents/skills/b", "p/.codex/skills/c", "p/.gemini/skills/d", "p/.cursor/skills/e", "p/.opencode/skills/f",
 		"h/.config/opencode/skills/g", "h/.claude/skills/.system/h", "h/.claude/skills/.system/h/nested", "h/.claude/superpowers/skills/i",
-		"h/.claude/plugins/cache/market/kit/1.10.0/skills/j", "h/.claude/plugins/plain/skills/k", "h/.gemini/extensions/ext/skills/l",
+		"h/.claude/plugins/cache/market/kit/1.10.0/skills/j", "h/.codex/plugins/cache/market/box/main/skills/o", "h/.claude/plugins/plain/skills/k", "h/.gemini/extensions/ext/skills/l",
 		// None of these is installed.
 		"h/.claude/plugins/cache/market/kit/1.9.0/skills/old", "h/.claude/plugins/cache/market/kit/2.0.0/skills/orphan",
 		"h/.claude/plugins/marketplaces/market/plugins/other/skills/offer", "p/.claude/skills/a/node_modules/dep", "p/.claude/skills/.git/x", "p/src/y",
@@ -120,7 +120,7 @@ func TestEveryHostsFolders(tt *testing.T) {
 	t.write("p/.claude/agents/README.md", "Not an agent.")
 	t.write("h/.codex/agents/m.toml", "name = 'm'\ndescription = 'Does a thing.'\n")
 	t.write("h/.claude/plugins/plain/agents/n.md", "Does a thing.")
-	t.wantIDs(t.open("s"), "a", "b", "c", "d", "e", "ext:l", "f", "g", "h", "kit:j", "lower", "m", "nested", "plain:k", "plain:n", "subagent:a", "superpowers:i")
+	t.wantIDs(t.open("s"), "a", "b", "box:o", "c", "d", "e", "ext:l", "f", "g", "h", "kit:j", "lower", "m", "nested", "plain:k", "plain:n", "subagent:a", "superpowers:i")
 }
 
 func TestLinksAreFollowedOnce(tt *testing.T) {

@@ -7,13 +7,14 @@ package rank
 const (
 	chatWordWeight   = 0.35 // a word of conversation, from common.txt
 	workWordWeight   = 0.65 // a word of any kind of work, from common.txt
-	symbolWeight     = 0.4  // a number or a single letter
+	symbolWeight     = 0.4  // a number or a single character
 	asideWeight      = 0.7  // a word in a clause that only gives background
 	slipWeight       = 0.7  // the word that a misspelt one was meant for
 	repeatSaturation = 2.0  // BM25's k3
 
 	relatedWeight      = 0.33 // another word for it, from wording.txt
 	relatedAloneWeight = 0.6  // the same, when no skill has the request's own word
+	relatedNameWeight  = 0.9  // the same, in a skill's name
 )
 
 // The first stage, BM25F.

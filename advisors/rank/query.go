@@ -68,7 +68,7 @@ func (q *query) add(t Term, word string, aside bool) {
 	if !seen {
 		i, q.at[t] = len(q.terms), len(q.terms)
 		q.terms = append(q.terms, queryTerm{term: t, word: word, interest: 1})
-		if len(word) == 1 || strings.Trim(word, "0123456789") == "" {
+		if utf8.RuneCountInString(word) == 1 || strings.Trim(word, "0123456789") == "" {
 			q.terms[i].interest = symbolWeight
 		}
 	}
@@ -96,10 +96,10 @@ func (t *queryTerm) emphasis() float64 {
 	return t.interest * count * (repeatSaturation + 1) / (count + repeatSaturation) * (1 - (1-asideWeight)*float64(t.asides)/count)
 }
 
-// isPair reports whether the term is a pair of characters from a script without spaces. About half of such pairs straddle two words.
+// isPair reports whether the term is two characters of a script without spaces. About half of such pairs straddle two words.
 func (t *queryTerm) isPair() bool {
-	r, _ := utf8.DecodeRuneInString(t.word)
-	return isUnspaced(r)
+	r, size := utf8.DecodeRuneInString(t.word)
+	return isUnspaced(r) && size < len(t.word)
 }
 
 // mendSlips looks for what was meant by each word that no skill has, and returns the terms that it found.

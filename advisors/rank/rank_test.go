@@ -93,6 +93,13 @@ func TestWhatFitsNothing(t *testing.T) {
 	}
 }
 
+func TestOneChineseCharacterIsFound(t *testing.T) {
+	t.Parallel()
+	if got := ranked(t, "茶", options()); len(got) != 1 || got[0].ID != "茶园记录" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestAReferralCreditsItsTarget(t *testing.T) {
 	t.Parallel()
 	with, without := ranked(t, "fly or fold paper gliders", options()), ranked(t, "fly or fold", options())

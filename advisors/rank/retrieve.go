@@ -71,6 +71,7 @@ func (ix *Index) frequency(p posting) (head, body float64) {
 type hit struct {
 	doc      DocID
 	strength float64
+	inName   bool
 }
 
 // weigh turns a term's postings into hits, and returns how well the term tells this library's documents apart.
@@ -86,7 +87,7 @@ func (ix *Index) weigh(hits []hit, postings []posting) (_ []hit, rarity float64)
 		if head > 0 {
 			strength += headBonus
 		}
-		hits = append(hits, hit{p.doc, strength})
+		hits = append(hits, hit{p.doc, strength, p.counts[inName] > 0})
 	}
 	// A word that no skill is about is a detail, and its few mentions are all the evidence that it can give.
 	boost := 1.0
@@ -154,7 +155,7 @@ func (ix *Index) retrieve(q *query, blocks blockSet) (retrieval, error) {
 		t.weight, t.known = emphasis*rarity, len(hits) > 0
 		t.distinctive = t.interest == 1 && t.meant == 0 && float64(len(hits)) <= 1+ix.size/50
 		if !t.known && t.isPair() {
-			t.weight /= 4
+			t.weight /= 2
 		}
 		clear(credited)
 		for _, h := range hits {
@@ -172,6 +173,9 @@ func (ix *Index) retrieve(q *query, blocks blockSet) (retrieval, error) {
 			for _, h := range hits {
 				if gain := emphasis*min(rarity, otherRarity)*h.strength - credited[h.doc]; gain > 0 {
 					credited[h.doc] += gain
+					if h.inName {
+						gain *= relatedNameWeight / share
+					}
 					r.related[h.doc] += share * gain
 				}
 			}

@@ -34,7 +34,8 @@ func nameKey(name string) Term {
 // maxWord is the length in bytes past which a word is a digest or the like.
 const maxWord = 48
 
-// words yields the words of a text, folded. Scripts that are written without spaces yield each pair of neighbouring characters.
+// words yields the words of a text, folded. Scripts that are written without spaces yield each pair of neighbouring
+// characters, and then each Chinese character, which may be a word by itself.
 func words(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for i := 0; i < len(text); {
@@ -45,7 +46,7 @@ func words(text string) iter.Seq[string] {
 			r, size := utf8.DecodeRuneInString(text[i:])
 			if isUnspaced(r) {
 				end := i + span(text[i:], isUnspaced)
-				if !yieldPairs(text[i:end], yield) {
+				if !yieldPairs(text[i:end], yield) || !yieldCharacters(text[i:end], yield) {
 					return
 				}
 				i = end
@@ -81,6 +82,17 @@ func yieldPairs(run string, yield func(string) bool) bool {
 		}
 		i += first
 	}
+}
+
+func yieldCharacters(run string, yield func(string) bool) bool {
+	const particles = "的了我你他她它们把这那一下个是在和与或并请帮吗呢吧给对为就都也要有"
+	for i, r := range run {
+		char := run[i : i+utf8.RuneLen(r)]
+		if char != run && unicode.Is(unicode.Han, r) && !strings.ContainsRune(particles, r) && !yield(char) {
+			return false
+		}
+	}
+	return true
 }
 
 func span(text string, in func(rune) bool) int {
