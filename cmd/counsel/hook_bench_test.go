@@ -44,3 +44,18 @@ func BenchmarkHookAfterTool(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkHookPrompt has a goal of 12 times an empty Go program, on 1,000 skills.
+func BenchmarkHookPrompt(b *testing.B) {
+	counsel, s := built(b, "cmd/counsel"), newSandbox(b)
+	writeSkills(s, 1000)
+	s.write(".claude/skills/checkout-release/SKILL.md", "---\ndescription: "+skillRequest+"\n---\n")
+	s.must(counsel, "skills", "scan")
+	hook := hookSubject(s, counsel, func(int) string {
+		return fmt.Sprintf(`{"hook_event_name":"UserPromptSubmit","prompt":%q}`, skillRequest)
+	})
+	if out, _ := hook.command().Output(); !strings.Contains(string(out), "use checkout-release") {
+		b.Fatalf("the hook answered %s", out)
+	}
+	againstEmpty(b, hook)
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/counsel/counsel/engine/internal/consult"
 	"github.com/counsel/counsel/policies"
 	"github.com/counsel/counsel/triggers/change"
 	"github.com/counsel/counsel/triggers/rules"
@@ -27,7 +28,7 @@ func (n Notice) String() string {
 	var advice string
 	switch policies.Trigger(n.Trigger) {
 	case policies.RepeatedFailure:
-		advice = "Before another try, ask the %s for the root cause, adding --evidence with the failing output"
+		advice = "Before another try, ask the %s for the root cause, with the failing output as evidence"
 	case policies.SymbolNotFound:
 		advice = "Before another search, ask the %s"
 	case policies.UnplannedChange:
@@ -64,21 +65,16 @@ func (a *Watcher) due(step streak.Step, moved []streak.Streak) []Notice {
 	return due
 }
 
+func newNotice(d consult.Due, topic string) Notice {
+	return Notice{Trigger: string(d.Trigger), Advisor: d.Advisor, Reason: d.Reason, Command: d.Command, topic: topic}
+}
+
 func streakNotice(s streak.Streak) Notice {
-	n := Notice{Trigger: string(s.Trigger), Advisor: s.Trigger.Role(), Reason: s.Reason(), topic: string(s.Trigger)}
-	n.Command = "counsel consult --trigger " + n.Trigger
-	switch s.Trigger {
-	case policies.RepeatedFailure:
-		n.Command += " --module " + change.Word(s.Subject) + " --question 'What is the root cause?'"
-	case policies.SymbolNotFound:
-		n.Command += " --symbol " + change.Word(s.Subject) + " --question 'Where is it defined?'"
-	default:
-		n.Command += " --question 'Is this the right approach?'"
-		return n
+	topic := string(s.Trigger)
+	if s.Trigger != policies.UnplannedChange {
+		topic += fmt.Sprint(" ", s.Since.UnixMicro(), " ", s.Subject) // A later streak is news again.
 	}
-	// A later streak on the same subject is news again.
-	n.topic += fmt.Sprint(" ", s.Since.UnixMicro(), " ", s.Subject)
-	return n
+	return newNotice(consult.NewDue(s.Trigger, s.Trigger.Role(), s.Subject, s.Reason()), topic)
 }
 
 func gateNotices(policy *policies.Policy, paths []string) []Notice {
@@ -91,11 +87,8 @@ func gateNotices(policy *policies.Policy, paths []string) []Notice {
 			return ok
 		})
 		if i >= 0 {
-			notices = append(notices, Notice{
-				Trigger: string(g.Trigger), Advisor: g.Advisor, topic: "gate " + name,
-				Reason:  fmt.Sprintf("%s is in the %s gate", change.Quote(paths[i]), name),
-				Command: fmt.Sprintf("counsel consult --trigger %s --gate %s --question 'Is this safe to merge?'", g.Trigger, change.Word(name)),
-			})
+			reason := fmt.Sprintf("%s is in the %s gate", change.Quote(paths[i]), name)
+			notices = append(notices, newNotice(consult.NewDue(g.Trigger, g.Advisor, name, reason), "gate "+name))
 		}
 	}
 	return notices

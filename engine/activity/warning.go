@@ -15,6 +15,8 @@ import (
 	"github.com/counsel/counsel/triggers/streak"
 )
 
+const warningLead = "counsel: this change cannot merge yet."
+
 // Warning names the gates that are shut. The zero value has nothing to say.
 type Warning struct {
 	Text string `json:"text"`
@@ -63,7 +65,7 @@ func (a *Watcher) warn(ctx context.Context, run, moment string, action policies.
 	if err != nil || report.Passed {
 		return Warning{}, err
 	}
-	text, topic := "counsel: this change cannot merge yet.", moment
+	text, topic := warningLead, moment
 	if action == policies.HookBlock {
 		text += " The policy refuses a " + moment + " until its gates are open."
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/counsel/counsel/policies"
+	"github.com/counsel/counsel/triggers"
 )
 
 // Idle is how long a streak lasts when nothing extends it.
@@ -81,10 +82,14 @@ type Streak struct {
 
 // Holds reports whether the streak makes its trigger hold.
 func (s Streak) Holds() bool {
-	if s.Trigger == policies.RepeatedFailure {
-		return s.Count >= 3
+	switch s.Trigger {
+	case policies.RepeatedFailure:
+		return s.Count >= triggers.MinFailures
+	case policies.SymbolNotFound:
+		return s.Count >= triggers.MinMisses
+	default:
+		return s.Count >= triggers.MinFiles && !s.Planned
 	}
-	return s.Count >= 2 && !s.Planned
 }
 
 // Reason says what was observed.

@@ -170,7 +170,8 @@ func respond(ctx context.Context, e event, opts project.Options) (reply, error) 
 	watcher := activity.New(p)
 	switch e.moment {
 	case prompted:
-		return reply{}, nil
+		brief, err := watcher.Brief(ctx, e.prompt)
+		return reply{text: brief}, err
 	case beforeTool:
 		warning, err := watcher.BeforeCommand(ctx, e.call.Run, e.call.Command)
 		return reply{warning.Text, warning.Block}, err
