@@ -1,0 +1,178 @@
+// Package mcpserver offers counsel's use cases as MCP tools. It holds no rule of
+// its own.
+//
+// A host keeps the tool list in the model's context at all times, so every word
+// of a description is paid for on every turn; a test holds the list to a size.
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/counsel/counsel/engine/fault"
+	"github.com/counsel/counsel/engine/project"
+)
+
+const instructions = `counsel escalates to a stronger advisor model. Consult only when a trigger holds (see check), and otherwise do the work yourself. ` +
+	`An artifact gets three rounds. On "escalated", stop and ask the owner.`
+
+// server is one connection to a host.
+type server struct {
+	sdk  *mcp.Server
+	opts project.Options
+	// patience is how long a tool call waits for an advisor before it returns the
+	// consult as running. Several hosts give up at 60 seconds.
+	patience time.Duration
+
+	// life ends with the connection, and with it the advisor calls in jobs.
+	life context.Context
+	jobs sync.WaitGroup
+	// timeouts counts the requests that the host has given up on as too slow.
+	timeouts atomic.Int64
+	// latest is the id of the last consult that was dispatched.
+	latest atomic.Pointer[string]
+}
+
+// toolSets add the tools. A file adds its own with `var _ = register(addTools)`.
+var toolSets []func(*server)
+
+func register(add func(*server)) bool {
+	toolSets = append(toolSets, add)
+	return true
+}
+
+// Serve speaks MCP until the input ends or ctx is cancelled. Whatever opts and
+// the environment say, its caller is not trusted and stays inside the project.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, opts project.Options) error {
+	life, end := context.WithCancel(ctx)
+	s := newServer(life, opts)
+	err := s.sdk.Run(life, &mcp.IOTransport{Reader: io.NopCloser(endingReader{in, end}), Writer: unclosed{out}})
+	ended := life.Err() != nil
+	end()
+	s.jobs.Wait() // Each logs that its call was cut short.
+	if ended {
+		return nil
+	}
+	return err
+}
+
+// endingReader calls end when the host has hung up.
+type endingReader struct {
+	io.Reader
+	end func()
+}
+
+func (r endingReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if errors.Is(err, io.EOF) {
+		r.end()
+	}
+	return n, err
+}
+
+type unclosed struct{ io.Writer }
+
+func (unclosed) Close() error { return nil }
+
+func newServer(life context.Context, opts project.Options) *server {
+	opts.Confined = true
+	version := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		version = info.Main.Version
+	}
+	s := &server{opts: opts, life: life, patience: 50 * time.Second}
+	s.sdk = mcp.NewServer(&mcp.Implementation{Name: "counsel", Version: version}, &mcp.ServerOptions{
+		Instructions: instructions,
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+	})
+	s.sdk.AddReceivingMiddleware(s.countTimeouts)
+	for _, add := range toolSets {
+		add(s)
+	}
+	return s
+}
+
+// answer is a tool's result twice over, because some hosts show the model only
+// the text and others only the value, which must be a JSON object.
+type answer struct {
+	text  string
+	value any
+}
+
+// tool describes a tool whose arguments are the fields of In.
+type tool[In any] struct {
+	name, description string
+	readOnly          bool
+	// choices lists the values of the arguments that take only some.
+	choices map[string][]any
+	run     func(context.Context, *mcp.CallToolRequest, In) (answer, error)
+}
+
+func (t tool[In]) addTo(s *server) {
+	schema, err := jsonschema.For[In](nil)
+	if err != nil {
+		panic(fmt.Sprintf("tool %s: %v", t.name, err)) // In is a type of this package.
+	}
+	for name, property := range schema.Properties {
+		if n := len(property.Types); n > 0 {
+			// Gemini's API refuses ["null", "array"].
+			property.Type, property.Types = property.Types[n-1], nil
+		}
+		property.Enum = t.choices[name]
+	}
+	described := &mcp.Tool{Name: t.name, Description: t.description, InputSchema: schema}
+	if t.readOnly {
+		described.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true}
+	}
+	mcp.AddTool(s.sdk, described, func(ctx context.Context, req *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+		a, err := guarded(func() (answer, error) { return t.run(ctx, req, in) })
+		if err != nil {
+			e := fault.From(err)
+			a = answer{fmt.Sprintf("error (%s): %s\nhint: %s", e.Code, e.Message, e.Hint), struct {
+				Error *fault.Error `json:"error"`
+			}{e}}
+		}
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: a.text}}, IsError: err != nil}, a.value, nil
+	})
+}
+
+// guarded keeps one call's panic from ending the others.
+func guarded(run func() (answer, error)) (a answer, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fault.New(fault.Runtime, "internal", "internal error: %v", cause).WithHint("please report it")
+		}
+	}()
+	return run()
+}
+
+// inProject opens the project anew for each call, so that an edited policy counts
+// at once.
+func (s *server) inProject(ctx context.Context, run func(*project.Project) (answer, error)) (answer, error) {
+	p, err := project.Open(ctx, s.opts)
+	if err != nil {
+		return answer{}, err
+	}
+	defer p.Close()
+	return run(p)
+}
+
+// quick makes a tool's run from a function that calls no advisor.
+func quick[In any](s *server, run func(context.Context, *project.Project, In) (answer, error)) func(context.Context, *mcp.CallToolRequest, In) (answer, error) {
+	return func(ctx context.Context, _ *mcp.CallToolRequest, in In) (answer, error) {
+		return s.inProject(ctx, func(p *project.Project) (answer, error) { return run(ctx, p, in) })
+	}
+}
+
+func badArguments(format string, args ...any) error {
+	return fault.New(fault.Input, "usage", format, args...).WithHint("mend the arguments, and call again")
+}

@@ -1,0 +1,161 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/counsel/counsel/engine"
+	"github.com/counsel/counsel/engine/gate"
+	"github.com/counsel/counsel/engine/project"
+	"github.com/counsel/counsel/triggers/change"
+)
+
+var _ = register(func(s *server) {
+	tool[checkInput]{name: "check", readOnly: true, run: quick(s, check), description: "List the triggers that hold now."}.addTo(s)
+	tool[gateInput]{
+		name: "gate", run: slow(s, gateInput.job),
+		description: "Check that the change has the sign-offs it needs to merge. With consult, ask each shut gate's advisor.",
+	}.addTo(s)
+	tool[taskInput]{
+		name: "task", run: quick(s, task), description: "Tasks on record. Each consult is one, and takes only a note.",
+		choices: map[string][]any{
+			"action": {"create", "update", "get", "list"},
+			"status": {string(engine.Todo), string(engine.Doing), string(engine.Blocked), string(engine.Done), string(engine.Cancelled)},
+		},
+	}.addTo(s)
+})
+
+type checkInput struct {
+	Base string `json:"base,omitempty"`
+}
+
+func check(ctx context.Context, p *project.Project, in checkInput) (answer, error) {
+	dues, err := engine.New(p).Holding(ctx, in.Base)
+	return answer{cmp.Or(dueText(dues), "No trigger holds: do the work yourself."), struct {
+		Triggers []engine.Due `json:"triggers"`
+	}{dues}}, err
+}
+
+func dueText(dues []engine.Due) string {
+	var b strings.Builder
+	for _, d := range dues {
+		fmt.Fprintf(&b, "Holds: %s, for %s (%s)\n  %s\n", d.Trigger, d.Advisor, d.Reason, d.Command)
+	}
+	return b.String()
+}
+
+type gateInput struct {
+	Base    string `json:"base,omitempty"`
+	Head    string `json:"head,omitempty"`
+	Staged  bool   `json:"staged,omitempty"`
+	Consult bool   `json:"consult,omitempty"`
+}
+
+func (in gateInput) job() job {
+	return func(ctx context.Context, p *project.Project, waiting func(string)) (answer, error) {
+		keeper, opts := gate.New(p), gate.Options{Base: in.Base, Head: in.Head, Staged: in.Staged}
+		if in.Consult {
+			return gateAnswer(keeper.Consult(ctx, opts, gate.Review{OnDispatch: func(_ gate.Gate, id string) { waiting(id) }}))
+		}
+		return gateAnswer(keeper.Check(ctx, opts))
+	}
+}
+
+func gateAnswer(r *gate.Report, err error) (answer, error) {
+	if err != nil {
+		return answer{}, err
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "Passed: %t (%s against %s).\n", r.Passed, r.Checked, r.Target)
+	for _, g := range r.Gates {
+		if g.Status == gate.Untouched {
+			continue
+		}
+		fmt.Fprintf(&b, "Gate %s is %s for %s: %s\n", g.Name, g.Status, change.List(g.Files), g.Reason)
+		if g.OwnerOnly {
+			b.WriteString("  Ask the owner to open it.\n")
+		} else if g.Fix != "" {
+			fmt.Fprintf(&b, "  To open it: %s\n", g.Fix)
+		}
+		if g.Consult != nil {
+			consult, _ := consultAnswer(g.Consult, nil)
+			b.WriteString(consult.text)
+		}
+	}
+	for _, path := range r.Uncommitted {
+		fmt.Fprintf(&b, "Not yet committed: %s\n", path)
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(&b, "Note: %s\n", note)
+	}
+	return answer{b.String(), r}, nil
+}
+
+type taskInput struct {
+	Action string   `json:"action"`
+	ID     string   `json:"id,omitempty"`
+	Title  string   `json:"title,omitempty"`
+	Status string   `json:"status,omitempty"`
+	Tags   []string `json:"tags,omitempty"`
+	Body   string   `json:"body,omitempty"`
+	Note   string   `json:"note,omitempty"`
+	Tag    string   `json:"tag,omitempty" jsonschema:"For list"`
+	Limit  int      `json:"limit,omitempty"`
+}
+
+// listedTasks is how many tasks a list holds unless more are asked for.
+const listedTasks = 50
+
+func task(ctx context.Context, p *project.Project, in taskInput) (answer, error) {
+	e, edit := engine.New(p), engine.TaskEdit{Title: in.Title, Status: engine.TaskStatus(in.Status), Tags: in.Tags, Body: in.Body, Note: in.Note}
+	switch {
+	case in.Action == "list":
+		return listTasks(ctx, e, in)
+	case in.Action == "create":
+		return taskAnswer(e.CreateTask(ctx, edit))
+	case in.ID == "":
+		return answer{}, badArguments("%s needs an id", in.Action)
+	case in.Action == "update":
+		return taskAnswer(e.UpdateTask(ctx, in.ID, edit))
+	default:
+		return taskAnswer(e.Task(ctx, in.ID))
+	}
+}
+
+func taskLine(t *engine.Task) string {
+	return fmt.Sprintf("%s %s: %s %v\n", t.ID, t.Status, oneLine(t.Title), t.Tags)
+}
+
+func taskAnswer(t *engine.Task, err error) (answer, error) {
+	if err != nil {
+		return answer{}, err
+	}
+	return answer{taskLine(t) + t.Body, t}, nil
+}
+
+// listTasks leaves the bodies out, since a consult's holds its whole artifact.
+func listTasks(ctx context.Context, e *engine.Engine, in taskInput) (answer, error) {
+	if len(in.Tags) > 0 {
+		return answer{}, badArguments("list takes one tag, not tags")
+	}
+	tasks, err := e.Tasks(ctx, engine.TaskFilter{Tag: in.Tag, Status: engine.TaskStatus(in.Status), Limit: cmp.Or(in.Limit, listedTasks)})
+	type summary struct {
+		ID     string            `json:"id"`
+		Title  string            `json:"title"`
+		Status engine.TaskStatus `json:"status"`
+		Tags   []string          `json:"tags"`
+	}
+	var b strings.Builder
+	summaries := make([]summary, len(tasks))
+	for i, t := range tasks {
+		summaries[i] = summary{t.ID, t.Title, t.Status, t.Tags}
+		b.WriteString(taskLine(&t))
+	}
+	return answer{cmp.Or(b.String(), "No tasks."), struct {
+		Tasks []summary `json:"tasks"`
+	}{summaries}}, err
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
