@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -81,7 +82,7 @@ func Apply(p *project.Project, opts Options) (*Result, error) {
 			result.Next = append(result.Next, "do not commit these settings as they are: counsel is not on your PATH, so new entries name "+s.program)
 		}
 	}
-	staying := slices.DeleteFunc(Wired(p), func(host string) bool { return slices.Contains(opts.Hosts, host) })
+	staying := slices.DeleteFunc(Wired(p), func(h Host) bool { return slices.Contains(opts.Hosts, h.Name) })
 	var edits []*edit
 	for _, name := range Hosts() {
 		if !slices.Contains(opts.Hosts, name) {
@@ -115,21 +116,41 @@ func Apply(p *project.Project, opts Options) (*Result, error) {
 	return result, nil
 }
 
-// Wired lists the hosts whose project settings call counsel, in full or in part.
-func Wired(p *project.Project) []string {
-	s := setup{root: p.Root()}
-	return slices.DeleteFunc(Hosts(), func(name string) bool {
-		return !slices.ContainsFunc(s.host(name).parts, func(part part) bool {
-			data, _ := os.ReadFile(filepath.Join(s.root, part.path)) // What cannot be read calls nothing.
-			return part.sign != "" && bytes.Contains(data, []byte(part.sign))
-		})
-	})
+// Host is a host whose project settings call counsel, in full or in part.
+type Host struct {
+	Name string
+	// Program is how they start it.
+	Program string
 }
 
-func (s setup) usedBy(hosts []string, path string) bool {
+// Wired lists the hosts that are wired.
+func Wired(p *project.Project) []Host {
+	var wired []Host
+	for _, name := range Hosts() {
+		for _, part := range (setup{root: p.Root()}).host(name).parts {
+			data, _ := os.ReadFile(filepath.Join(p.Root(), part.path)) // What cannot be read calls nothing.
+			if part.sign != "" && bytes.Contains(data, []byte(part.sign)) {
+				wired = append(wired, Host{name, programIn(data)})
+				break
+			}
+		}
+	}
+	return wired
+}
+
+// programIn finds the program in a hook or a plugin that Apply wrote.
+func programIn(file []byte) string {
+	m := regexp.MustCompile(`"'?([^"']+)'? hook \w+ \|\| echo|const program = "([^"]+)"`).FindSubmatch(file)
+	if m == nil {
+		return "counsel"
+	}
+	return string(m[1]) + string(m[2])
+}
+
+func (s setup) usedBy(hosts []Host, path string) bool {
 	target := realPath(filepath.Join(s.root, path))
-	return slices.ContainsFunc(hosts, func(name string) bool {
-		return slices.ContainsFunc(s.host(name).parts, func(p part) bool { return realPath(filepath.Join(s.root, p.path)) == target })
+	return slices.ContainsFunc(hosts, func(h Host) bool {
+		return slices.ContainsFunc(s.host(h.Name).parts, func(p part) bool { return realPath(filepath.Join(s.root, p.path)) == target })
 	})
 }
 

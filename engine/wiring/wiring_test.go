@@ -16,6 +16,8 @@ import (
 	"github.com/counsel/counsel/engine/wiring"
 )
 
+const program = "/my tools/counsel"
+
 type tree map[string]string
 
 func must(t *testing.T, err error) {
@@ -54,7 +56,7 @@ func read(t *testing.T, p *project.Project) tree {
 
 func apply(t *testing.T, p *project.Project, undo bool, hosts ...string) tree {
 	t.Helper()
-	_, err := wiring.Apply(p, wiring.Options{Hosts: hosts, Undo: undo, Program: "counsel"})
+	_, err := wiring.Apply(p, wiring.Options{Hosts: hosts, Undo: undo, Program: program})
 	must(t, err)
 	return read(t, p)
 }
@@ -82,7 +84,7 @@ func TestUndoRestoresEveryByte(t *testing.T) {
 			t.Parallel()
 			p := open(t, before)
 			wired := apply(t, p, false, wiring.Hosts()...)
-			if got := wiring.Wired(p); !slices.Equal(got, wiring.Hosts()) {
+			if got := wiring.Wired(p); len(got) != len(wiring.Hosts()) || slices.ContainsFunc(got, func(h wiring.Host) bool { return h.Program != program }) {
 				t.Errorf("wired: %v", got)
 			}
 			for path, text := range wired {

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/counsel/counsel/engine/doctor"
+	"github.com/counsel/counsel/engine/project"
+)
+
+var _ = register(groupSetup, (*app).doctorCommand)
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the setup, and say how to mend it",
+		Long: `Checks the policy, the store, the skill index, the backends, the gates' target,
+signing, recorded activity and the wiring of agent hosts. It calls no model and
+creates nothing.
+
+Exit status: 0 if no check fails, even with warnings; otherwise 1.`,
+		Example: "  counsel doctor\n  counsel doctor --json",
+		Args:    cobra.NoArgs,
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+			report := doctor.Examine(ctx, p)
+			if err := a.print(report, func(out *printer) { printChecks(out, report.Checks) }); err != nil || report.OK {
+				return err
+			}
+			return exit(1)
+		}),
+	}
+}
+
+func printChecks(out *printer, checks []doctor.Check) {
+	for _, c := range checks {
+		status := out.green("ok  ")
+		switch c.Status {
+		case doctor.Warn:
+			status = out.yellow("warn")
+		case doctor.Fail:
+			status = out.red("fail")
+		}
+		out.f("%s  %-8s  %s\n", status, c.Name, c.Detail)
+		if c.Fix != "" {
+			out.f("%16s%s %s\n", "", out.bold("fix:"), c.Fix)
+		}
+	}
+}

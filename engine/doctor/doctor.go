@@ -1,0 +1,171 @@
+// Package doctor checks a project's setup, and says how to mend what is wrong.
+//
+// It calls no model and creates nothing.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/counsel/counsel/advisors/backend"
+	"github.com/counsel/counsel/engine/fault"
+	"github.com/counsel/counsel/engine/history"
+	"github.com/counsel/counsel/engine/internal/workspace"
+	"github.com/counsel/counsel/engine/project"
+	"github.com/counsel/counsel/engine/skills"
+	"github.com/counsel/counsel/policies"
+)
+
+// Status is how a check came out.
+type Status string
+
+// The statuses.
+const (
+	OK Status = "ok"
+	// Warn is something that works less well than it could, or could not be checked.
+	Warn Status = "warn"
+	// Fail is something that does not work.
+	Fail Status = "fail"
+)
+
+// Check is one finding.
+type Check struct {
+	// Name is policy, store, index, backends, gates, signing, activity or wiring.
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+	// Fix says how to mend it.
+	Fix string `json:"fix"`
+}
+
+// Report is all findings.
+type Report struct {
+	// OK is set if no check failed.
+	OK     bool    `json:"ok"`
+	Checks []Check `json:"checks"`
+}
+
+// examination collects findings under the name of the part in hand.
+type examination struct {
+	p      *project.Project
+	w      *workspace.Workspace
+	name   string
+	checks []Check
+}
+
+// Examine runs every check, whichever fail.
+func Examine(ctx context.Context, p *project.Project) *Report {
+	e := &examination{p: p, w: (*workspace.Workspace)(p)}
+	for _, part := range []struct {
+		name  string
+		check func(context.Context) error
+	}{
+		{"policy", e.policy}, {"store", e.store}, {"index", e.index}, {"backends", e.backends},
+		{"gates", e.gates}, {"signing", e.signing}, {"activity", e.activity}, {"wiring", e.wiring},
+	} {
+		e.name = part.name
+		if err := part.check(ctx); err != nil {
+			e.fail(err)
+		}
+	}
+	return &Report{OK: !slices.ContainsFunc(e.checks, func(c Check) bool { return c.Status == Fail }), Checks: e.checks}
+}
+
+func (e *examination) note(status Status, fix, format string, args ...any) {
+	e.checks = append(e.checks, Check{e.name, status, fmt.Sprintf(format, args...), fix})
+}
+
+// fail reports a cause once, however many checks it stops.
+func (e *examination) fail(err error) {
+	f := fault.From(err)
+	if i := slices.IndexFunc(e.checks, func(c Check) bool { return c.Detail == f.Message }); i >= 0 {
+		e.note(Warn, "mend that first", "not checked, because of the problem under %s", e.checks[i].Name)
+		return
+	}
+	e.note(Fail, strings.TrimSuffix(f.Hint, "; `counsel doctor` checks the setup"), "%s", f.Message)
+}
+
+func (e *examination) policy(context.Context) error {
+	described, err := e.p.Settings()
+	if err != nil {
+		return err
+	}
+	e.note(OK, "", "%s", strings.Join(append([]string{"the defaults"}, described.Files...), ", then "))
+	for _, warning := range described.Warnings {
+		e.note(Warn, "`counsel policy show` prints what is in force", "%s", warning)
+	}
+	return nil
+}
+
+func (e *examination) store(ctx context.Context) error {
+	has, err := e.w.HasStore()
+	if err != nil {
+		return err
+	}
+	if !has {
+		e.note(OK, "", "none yet; the first consult creates it")
+		return nil
+	}
+	v, err := history.New(e.p).Verify(ctx)
+	switch {
+	case err != nil:
+		return err
+	case v.OK:
+		e.note(OK, "", "%d consults and %d events, all verified", v.Consults, v.Events)
+	default:
+		e.note(Fail, "`counsel verify` lists the damage; restore the store from a backup", "%s", v.Problems[0])
+	}
+	return nil
+}
+
+func (e *examination) index(ctx context.Context) error {
+	status, err := skills.New(e.p, skills.Offline()).Status(ctx)
+	switch {
+	case err != nil:
+		return err
+	case status.Freshness == skills.Unavailable:
+		e.note(Warn, "run `counsel skills scan`, which builds it anew", "%s cannot be read: %s", status.Index, status.Reason)
+	case status.Freshness == skills.Absent:
+		e.note(OK, "", "none yet; the first use builds it")
+	case status.Freshness == skills.Stale:
+		e.note(OK, "", "%d skills; the next use takes in files that have changed", status.Skills)
+	default:
+		e.note(OK, "", "%d skills, up to date", status.Skills)
+	}
+	return nil
+}
+
+func (e *examination) backends(context.Context) error {
+	settings, err := e.w.Settings()
+	if err != nil {
+		return err
+	}
+	used := append([]string{settings.Backend}, settings.Arbitration.Panel...)
+	for _, a := range settings.Advisors {
+		used = append(used, a.Backend)
+	}
+	config := cmp.Or(e.w.Env().ConfigPath(), "the user config")
+	for _, name := range settings.BackendNames() {
+		cfg, _ := settings.BackendNamed(name)
+		inUse := slices.Contains(used, name) && settings.Offers(name)
+		if _, listed := settings.Backends[name]; !inUse && !listed {
+			continue
+		}
+		status := Warn
+		if inUse {
+			status = Fail
+		}
+		switch err := backend.Check(cfg, e.w.Env()); {
+		case err != nil:
+			e.note(status, "provide what is missing, or change the backend in "+config, "%s: %v", name, err)
+		case name == policies.Inbox && settings.Backend == name:
+			e.note(Warn, "to have a model answer, set `backend: claude` (or codex, gemini, or one of your own) in "+config, "inbox: each consult waits for `counsel answer`")
+		default:
+			e.note(OK, "", "%s is ready, as far as can be told without calling it", name)
+		}
+	}
+	return nil
+}
