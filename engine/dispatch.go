@@ -46,7 +46,7 @@ func (e *Engine) dispatch(ctx context.Context, c *consult.Consult, call Call, pr
 	calls := slices.ContainsFunc(plan.seats, func(s consult.Seat) bool { return !s.Inbox })
 	if round.Brief.Basis != nil {
 		// Whoever answers an inbox signs with their own key, so there it only warns.
-		if err := signoff.CheckKey(e.w, *round.Brief.Basis); err != nil && calls && !call.DryRun {
+		if err := signoff.CheckKey(e.w, *e.withCurrentSigners(ctx, round.Brief.Basis, round.Ask.Artifact)); err != nil && calls && !call.DryRun {
 			return nil, err
 		} else if err != nil {
 			plan.warnings = append(plan.warnings, err.Error())
@@ -196,5 +196,5 @@ func (e *Engine) conclude(ctx context.Context, c *consult.Consult, attempt strin
 	if round.Contested {
 		e.notify(ctx, c, result, true)
 	}
-	return result, e.sign(ctx, c, round, round.Brief.Basis, result)
+	return result, e.sign(ctx, c, round, e.withCurrentSigners(ctx, round.Brief.Basis, round.Ask.Artifact), result)
 }

@@ -73,7 +73,7 @@ func (e *Engine) Handoff(ctx context.Context, id string) (*Handoff, error) {
 // openSeats are those that an answer is taken for. After a reply with no clear
 // verdict, a lone inbox stays open for a better one.
 func openSeats(c *consult.Consult) []consult.Seat {
-	if !c.InFlight() && (c.State != machine.Unavailable || c.Pending.N == consult.MaxRounds) {
+	if c.Closed != "" || !c.InFlight() && (c.State != machine.Unavailable || c.Pending.N == consult.MaxRounds) {
 		return nil
 	}
 	return slices.DeleteFunc(c.Pending.Outstanding(), func(s consult.Seat) bool { return !s.Inbox })

@@ -42,11 +42,11 @@ func (e *Engine) retry(ctx context.Context, id string, call Call) (*Result, erro
 		if result.Stored = true; call.DryRun {
 			return result, nil
 		}
-		return result, e.sign(ctx, c, last, last.Brief.Basis, result)
+		return result, e.sign(ctx, c, last, e.withCurrentSigners(ctx, last.Brief.Basis, last.Ask.Artifact), result)
 	case !c.Stalled():
 		return e.present(c), nil
 	case c.Closed != "":
-		return nil, badInput("closed", "consult %s is closed: %s", c.ID(), c.Closed).WithHint("start a new one with `counsel consult`")
+		return nil, closedError(c, c.Closed)
 	}
 	if err := e.fire(c, machine.Retry, consult.Remark{Backend: call.Backend}); err != nil {
 		return nil, err
@@ -94,6 +94,10 @@ func (e *Engine) Waive(ctx context.Context, id, risk string) (*Result, error) {
 		return nil, err
 	}
 	return e.present(c), nil
+}
+
+func closedError(c *consult.Consult, why string) error {
+	return badInput("closed", "consult %s is closed: %s", c.ID(), why).WithHint("start a new one with `counsel consult`")
 }
 
 func (e *Engine) wrongState(c *consult.Consult, rule string) error {

@@ -111,6 +111,9 @@ func (e *Engine) advise(r *Result, c *consult.Consult) {
 	case Returned, Arbitrated:
 		r.adviseVerdict(c)
 	}
+	if c.Closed != "" && r.ExitCode() != 0 {
+		r.Hint = fmt.Sprintf("this consult is closed, as %s; `counsel consult` starts a new one", c.Closed)
+	}
 	if r.Verdict == "" {
 		r.NextAction = r.Hint
 	}

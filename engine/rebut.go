@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/counsel/counsel/engine/internal/consult"
-	"github.com/counsel/counsel/engine/internal/machine"
 	"github.com/counsel/counsel/policies"
 	"github.com/counsel/counsel/triggers"
 	"github.com/counsel/counsel/triggers/lineage"
@@ -68,7 +67,7 @@ func (e *Engine) checkRebuttable(c *consult.Consult, r Rebuttal) error {
 	}
 	switch {
 	case ended != "":
-		return badInput("closed", "consult %s is closed: %s", c.ID(), ended).WithHint("start a new one with `counsel consult`")
+		return closedError(c, ended)
 	case c.Spent() == 0 && c.Escalation == nil:
 		return badInput("no_verdict", "consult %s is %s, and has no verdict to rebut", c.ID(), c.State).WithHint("%s", e.present(c).Hint)
 	case r.Artifact.given() && c.Ask().Artifact.Kind == consult.Slice:
@@ -153,7 +152,7 @@ func (e *Engine) disagree(ctx context.Context, q *inquiry, tracer *lineage.Trace
 	var disputed *consult.Consult
 	for _, c := range candidates {
 		related := c.Same || c.Saw(subject.Digest)
-		standing := c.Open() && c.Ended(e.now()) == "" || c.State == machine.Resolved && c.Saw(subject.Digest)
+		standing := c.Open() && c.Ended(e.now()) == "" || c.OwnerDecided(subject.Digest)
 		if related && standing && c.Spent() > 0 && (disputed == nil || c.Head.UpdatedAt > disputed.Head.UpdatedAt) {
 			disputed = c.Consult
 		}

@@ -10,9 +10,11 @@ import (
 
 	"github.com/counsel/counsel/engine/fault"
 	"github.com/counsel/counsel/engine/internal/consult"
+	"github.com/counsel/counsel/engine/internal/gated"
 	"github.com/counsel/counsel/engine/internal/ledger"
 	"github.com/counsel/counsel/engine/internal/machine"
 	"github.com/counsel/counsel/engine/internal/signoff"
+	"github.com/counsel/counsel/triggers/change"
 )
 
 // sign writes the sign-off for a round, if it passed a gate's whole slice under
@@ -53,6 +55,23 @@ func (e *Engine) sign(ctx context.Context, c *consult.Consult, round *consult.Ro
 		return e.fire(c, machine.Signoff, consult.Remark{Path: written.Path})
 	})
 	return err
+}
+
+// withCurrentSigners brings a stored basis up to date with the keys that the
+// target lists now, since an answer or a decision can come days after the ask. If
+// the target cannot be read, the stored list serves; the gate has the last word.
+func (e *Engine) withCurrentSigners(ctx context.Context, basis *signoff.Basis, s consult.Subject) *signoff.Basis {
+	if basis == nil {
+		return nil
+	}
+	set, err := gated.Read(ctx, e.w, change.Options{Base: s.Base, Head: s.Head, Staged: s.Staged})
+	if err != nil {
+		return basis
+	}
+	defer set.Close()
+	current, updated := set.Basis(gated.Slice{}), *basis
+	updated.Signed, updated.Signers = current.Signed, current.Signers
+	return &updated
 }
 
 func recordedRounds(rounds []*consult.Round) []signoff.Round {

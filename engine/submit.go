@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,7 @@ func (e *Engine) route(ctx context.Context, p *proposal) (*Result, error) {
 	}
 	touched := []*consult.Consult{c}
 	for _, closing := range route.Close {
-		if err := e.fire(closing.Consult, machine.Close, consult.Remark{Reason: closing.Reason}); err != nil {
+		if err := closing.Consult.Close(e.stamp(), closing.Reason); err != nil {
 			return nil, err
 		}
 		if closing.Consult != c {
@@ -166,10 +167,15 @@ func (e *Engine) candidatesFor(ctx context.Context, p *proposal) ([]consult.Cand
 	if err != nil || p.rebutted == "" {
 		return candidates, premise, err
 	}
-	// A rebuttal stays with its consult; of the others, only the owner's word counts.
-	candidates = slices.DeleteFunc(candidates, func(c consult.Candidate) bool { return c.Resolution == nil })
+	// The others still count: a rebuttal is no way round another machine's cap.
 	c, err := e.load(ctx, p.rebutted)
-	return append(candidates, consult.Candidate{Consult: c, Same: true}), premise, err
+	if err != nil {
+		return nil, premise, err
+	}
+	if !c.Open() && !c.OwnerDecided(subject.Digest) {
+		return nil, premise, closedError(c, cmp.Or(c.Closed, "the owner has decided it"))
+	}
+	return append(candidates, consult.Candidate{Consult: c, Same: true}), premise, nil
 }
 
 // candidates loads the consults that share the subject's name or content, and

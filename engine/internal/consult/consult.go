@@ -211,7 +211,9 @@ func (c *Consult) taskStatus() string {
 		return "done"
 	case machine.Escalated:
 		return "blocked"
-	default:
-		return "doing"
 	}
+	if c.Closed != "" {
+		return "cancelled"
+	}
+	return "doing"
 }

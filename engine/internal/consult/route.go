@@ -53,6 +53,15 @@ type Closing struct {
 	Reason  string
 }
 
+// Close ends the machine, and takes its handoff out of the inbox if one waits.
+func (c *Consult) Close(at Stamp, reason string) error {
+	steps := []Step{{machine.Close, Remark{Reason: reason}}}
+	if c.InFlight() {
+		steps = slices.Insert(steps, 0, Step{machine.Defer, Remark{Reason: "withdrawn: " + reason}})
+	}
+	return c.Fire(at, steps...)
+}
+
 // Decide routes an ask. It is the whole rule of the round cap.
 func Decide(ask Ask, candidates []Candidate, now time.Time) Route {
 	var route Route
@@ -80,7 +89,7 @@ func Decide(ask Ask, candidates []Candidate, now time.Time) Route {
 	if live != nil && live.State == machine.Escalated {
 		return to(Hold, live)
 	}
-	if c := ownerDecided(ask, candidates); c != nil {
+	if c := lastDecision(ask, candidates); c != nil {
 		return to(Recall, c)
 	}
 	pendingOnIt := live != nil && live.Pending != nil && live.Pending.Ask.Artifact.Digest == ask.Artifact.Digest
@@ -142,16 +151,21 @@ func (c *Consult) Saw(digest string) bool {
 	return slices.ContainsFunc(c.Asks, func(a Ask) bool { return a.Artifact.Digest == digest })
 }
 
-// ownerDecided finds the owner's last word on the content. An approval covers the
-// version that was escalated; a rejection also those that led up to it.
-func ownerDecided(ask Ask, candidates []Candidate) (last *Consult) {
-	digest := ask.Artifact.Digest
+// OwnerDecided reports whether the consult's resolution covers the content. An
+// approval covers the version that was escalated; a rejection also those that led
+// up to it.
+func (c *Consult) OwnerDecided(digest string) bool {
+	if c.Resolution == nil {
+		return false
+	}
+	return c.Escalation.Ask.Artifact.Digest == digest ||
+		!c.Resolution.Approved && slices.ContainsFunc(c.Rounds, func(r *Round) bool { return r.Ask.Artifact.Digest == digest })
+}
+
+// lastDecision finds the owner's last word on the content.
+func lastDecision(ask Ask, candidates []Candidate) (last *Consult) {
 	for _, c := range candidates {
-		if c.Resolution == nil || last != nil && last.Head.UpdatedAt > c.Head.UpdatedAt {
-			continue
-		}
-		led := slices.ContainsFunc(c.Rounds, func(r *Round) bool { return r.Ask.Artifact.Digest == digest })
-		if c.Escalation.Ask.Artifact.Digest == digest || led && !c.Resolution.Approved {
+		if c.OwnerDecided(ask.Artifact.Digest) && (last == nil || c.Head.UpdatedAt > last.Head.UpdatedAt) {
 			last = c.Consult
 		}
 	}
