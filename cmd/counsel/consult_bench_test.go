@@ -64,14 +64,18 @@ func (s *consultBench) consult() *exec.Cmd {
 
 func (s *consultBench) show() *exec.Cmd { return s.command(s.counsel, "show", s.id, "--json") }
 
-func BenchmarkConsults(b *testing.B) {
-	fresh, full := newConsultBench(b, 0), newConsultBench(b, 100_000)
+func BenchmarkConsult(b *testing.B) {
+	fresh := newConsultBench(b, 0)
 	b.Run("show", func(b *testing.B) { againstEmpty(b, subject{command: fresh.show}) })
-	b.Run("show_100k_events", func(b *testing.B) {
+	b.Run("consult", func(b *testing.B) { againstEmpty(b, subject{command: fresh.consult}) })
+}
+
+func BenchmarkConsultAt100kEvents(b *testing.B) {
+	fresh, full := newConsultBench(b, 0), newConsultBench(b, 100_000)
+	b.Run("show", func(b *testing.B) {
 		against(b, "x-fresh-store", subject{command: fresh.show}, subject{command: full.show})
 	})
-	b.Run("consult", func(b *testing.B) { againstEmpty(b, subject{command: fresh.consult}) })
-	b.Run("consult_100k_events", func(b *testing.B) {
+	b.Run("consult", func(b *testing.B) {
 		against(b, "x-fresh-store", subject{command: fresh.consult}, subject{command: full.consult})
 	})
 }
