@@ -2,6 +2,7 @@ package ssot
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func (l *Log) Append(ctx context.Context, premise Premise, writes ...Write) ([]S
 		}
 		heads[i], events = head, append(events, chained...)
 	}
-	err := l.db.RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) error {
+	err := l.write(ctx, func(tx bun.Tx) error {
 		last, err := reserve(ctx, tx, l.project, int64(len(events)))
 		if err != nil {
 			return err
@@ -55,7 +56,10 @@ func (l *Log) Append(ctx context.Context, premise Premise, writes ...Write) ([]S
 			if err := saveHead(ctx, tx, &heads[i], w.Stream.Length); err != nil {
 				return err
 			}
-			if err := l.saveClaims(ctx, tx, w); err != nil {
+			if w.Claims == nil {
+				continue
+			}
+			if err := saveClaims(ctx, tx, Graft{Head: heads[i], Had: w.Stream.Length, Claims: w.Claims}); err != nil {
 				return err
 			}
 		}
@@ -65,14 +69,12 @@ func (l *Log) Append(ctx context.Context, premise Premise, writes ...Write) ([]S
 		_, err = tx.NewInsert().Model(&events).Exec(ctx)
 		return err
 	})
-	return heads, classify(err)
+	return heads, err
 }
 
 // chain links a write's events to its stream, and returns the new head.
 func (l *Log) chain(w Write) (Stream, []Event, error) {
 	head, events := w.Stream, slices.Clone(w.Events)
-	s := head.Summary
-	texts := append([]string{s.Advisor, s.Artifact, s.Gate, s.Branch, s.Title}, w.Claims...)
 	for i := range events {
 		e := &events[i]
 		head.Length++
@@ -82,13 +84,25 @@ func (l *Log) chain(w Write) (Stream, []Event, error) {
 			head.Project, head.CreatedAt = l.project, e.Time
 		}
 		head.Head, head.UpdatedAt = e.Hash, e.Time
-		texts = append(texts, e.Actor, e.Data)
+	}
+	return head, events, History{Stream: head, Events: events, Claims: w.Claims}.Storable()
+}
+
+// Storable reports what in h neither kind of database could hold unchanged.
+func (h History) Storable() error {
+	s := h.Stream
+	if !isID(s.ID) || len(s.ID) != idLength {
+		return fmt.Errorf("%q is not an id", s.ID)
+	}
+	texts := append([]string{s.Project, s.State, s.Status, s.Trigger, s.Advisor, s.Artifact, s.Gate, s.Branch, s.Verdict, s.Title}, h.Claims...)
+	for _, e := range h.Events {
+		texts = append(texts, e.Name, e.From, e.To, e.Actor, e.Data)
 	}
 	// bun would fail on NUL with a syntax error, and quietly change invalid UTF-8.
 	if slices.ContainsFunc(texts, func(t string) bool { return !utf8.ValidString(t) || strings.ContainsRune(t, 0) }) {
-		return head, nil, fmt.Errorf("write %s: text holds NUL or invalid UTF-8", head.ID)
+		return fmt.Errorf("the text of %s holds NUL or invalid UTF-8", s.ID)
 	}
-	return head, events, nil
+	return nil
 }
 
 // reserve takes the project's next count sequence numbers and returns the last.
@@ -102,14 +116,27 @@ func reserve(ctx context.Context, tx bun.Tx, project string, count int64) (last 
 
 func saveHead(ctx context.Context, tx bun.Tx, head *Stream, lengthAsRead int) error {
 	if lengthAsRead == 0 {
-		_, err := tx.NewInsert().Model(head).Exec(ctx)
-		return err
+		return insertHeads(ctx, tx, []Stream{*head})
 	}
-	result, err := tx.NewUpdate().Model(head).WherePK().Where("length = ?", lengthAsRead).Exec(ctx)
+	result, err := tx.NewUpdate().Model(head).ExcludeColumn("project", "kind", "created_at").WherePK().
+		Where("length = ? AND project = ?", lengthAsRead, head.Project).Exec(ctx)
+	return expectRows(1, result, err)
+}
+
+func insertHeads(ctx context.Context, tx bun.Tx, heads []Stream) error {
+	if len(heads) == 0 {
+		return nil
+	}
+	result, err := tx.NewInsert().Model(&heads).On("CONFLICT (id) DO NOTHING").Exec(ctx)
+	return expectRows(len(heads), result, err)
+}
+
+// expectRows turns a conditional write that missed a row into ErrConflict.
+func expectRows(want int, result sql.Result, err error) error {
 	if err != nil {
 		return err
 	}
-	if n, err := result.RowsAffected(); err != nil || n == 1 {
+	if n, err := result.RowsAffected(); err != nil || n == int64(want) {
 		return err
 	}
 	return ErrConflict
@@ -123,16 +150,25 @@ type claim struct {
 	Project string `bun:"project"`
 }
 
-func (l *Log) saveClaims(ctx context.Context, tx bun.Tx, w Write) error {
-	if w.Claims == nil {
+// saveClaims replaces the claims of some streams.
+func saveClaims(ctx context.Context, tx bun.Tx, streams ...Graft) error {
+	var stale []string
+	var rows []claim
+	for _, s := range streams {
+		if s.Had > 0 {
+			stale = append(stale, s.Head.ID)
+		}
+		for _, c := range s.Claims {
+			rows = append(rows, claim{Stream: s.Head.ID, Claim: c, Project: s.Head.Project})
+		}
+	}
+	if len(stale) > 0 {
+		if _, err := tx.NewDelete().Table("claims").Where("stream IN (?)", bun.List(stale)).Exec(ctx); err != nil {
+			return err
+		}
+	}
+	if len(rows) == 0 {
 		return nil
-	}
-	if _, err := tx.NewDelete().Table("claims").Where("stream = ?", w.Stream.ID).Exec(ctx); err != nil || len(w.Claims) == 0 {
-		return err
-	}
-	rows := make([]claim, len(w.Claims))
-	for i, c := range w.Claims {
-		rows[i] = claim{Stream: w.Stream.ID, Claim: c, Project: l.project}
 	}
 	_, err := tx.NewInsert().Model(&rows).Exec(ctx)
 	return err

@@ -2,75 +2,97 @@ package ssot
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/uptrace/bun"
 )
 
-// History is all that the store holds of one stream.
-type History struct {
-	Stream Stream
-	Events []Event
-	Claims []string
-}
-
 // Audit visits every stream of every project in one snapshot, in the order of
 // their ids and in bounded memory. It returns what is wrong between streams:
-// events that belong to none, and gaps in a project's sequence. visit must not
-// use the store.
-func (s *Store) Audit(ctx context.Context, visit func(History) error) (problems []string, err error) {
-	snapshot := &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}
-	err = s.db.RunInTx(ctx, snapshot, func(ctx context.Context, tx bun.Tx) error {
-		visited := map[string]int64{}
-		streams := pages(func(last *Stream, page *[]Stream) error {
-			q := tx.NewSelect().Model(page).Order("id").Limit(pageSize)
-			if last != nil {
-				q.Where("id > ?", last.ID)
-			}
-			return q.Scan(ctx)
-		})
-		for stream, err := range streams {
-			if err != nil {
+// events and claims that belong to none, and gaps in a project's sequence. visit
+// must not use the store.
+func (s *Store) Audit(ctx context.Context, visit func(History)) (problems []string, err error) {
+	err = s.snapshot(ctx, func(tx bun.Tx) error {
+		seen := tally{events: map[string]int64{}}
+		for after := ""; ; {
+			var heads []Stream
+			if err := tx.NewSelect().Model(&heads).Where("id > ?", after).Order("id").Limit(pageSize).Scan(ctx); err != nil {
 				return err
 			}
-			h := History{Stream: stream}
-			if err := tx.NewSelect().Model(&h.Events).Where("stream = ?", stream.ID).Order("n").Scan(ctx); err != nil {
+			if len(heads) == 0 {
+				break
+			}
+			if err := seen.page(ctx, tx, heads, visit); err != nil {
 				return err
 			}
-			if err := tx.NewSelect().Table("claims").Column("claim").Where("stream = ?", stream.ID).Scan(ctx, &h.Claims); err != nil {
-				return err
-			}
-			visited[stream.Project] += int64(len(h.Events))
-			if err := visit(h); err != nil {
-				return err
-			}
+			after = heads[len(heads)-1].ID
 		}
-		problems, err = checkSequences(ctx, tx, visited)
+		problems, err = seen.check(ctx, tx)
 		return err
 	})
-	return problems, classify(err)
+	return problems, err
 }
 
-func checkSequences(ctx context.Context, tx bun.Tx, inStreams map[string]int64) ([]string, error) {
-	var projects []struct {
-		ID      string
-		LastSeq int64
-		Held    int64
+// tally counts the rows that were found to belong to a stream.
+type tally struct {
+	events map[string]int64 // by project
+	claims int64
+}
+
+func (t *tally) page(ctx context.Context, tx bun.Tx, heads []Stream, visit func(History)) error {
+	var rows []claim
+	if err := tx.NewSelect().Model(&rows).Where("stream IN (?)", bun.List(ids(heads))).Scan(ctx); err != nil {
+		return err
 	}
-	err := tx.NewRaw(`SELECT id, last_seq,
-		(SELECT count(*) FROM events WHERE project = projects.id AND seq BETWEEN 1 AND last_seq) AS held
-		FROM projects ORDER BY id`).Scan(ctx, &projects)
-	var problems []string
-	for _, p := range projects {
-		if p.Held != p.LastSeq || inStreams[p.ID] != p.LastSeq {
-			problems = append(problems, fmt.Sprintf("project %s has logged %d events, but the log holds %d and its consults, tasks and records hold %d",
-				p.ID, p.LastSeq, p.Held, inStreams[p.ID]))
+	claims := map[[2]string][]string{}
+	for _, row := range rows {
+		key := [2]string{row.Project, row.Stream}
+		claims[key] = append(claims[key], row.Claim)
+	}
+	return eachHistory(ctx, tx, heads, nil, func(h History) {
+		h.Claims = claims[[2]string{h.Stream.Project, h.Stream.ID}]
+		t.claims += int64(len(h.Claims))
+		for _, e := range h.Events {
+			if e.Project == h.Stream.Project {
+				t.events[e.Project]++
+			}
 		}
-		delete(inStreams, p.ID)
+		visit(h)
+	})
+}
+
+func (t *tally) check(ctx context.Context, tx bun.Tx) ([]string, error) {
+	counters, err := projects(ctx, tx)
+	if err != nil {
+		return nil, err
 	}
-	for id := range inStreams {
+	var problems []string
+	var inStreams int64
+	for _, n := range t.events {
+		inStreams += n
+	}
+	for _, p := range counters {
+		var held int64
+		if err := tx.NewRaw("SELECT count(*) FROM events WHERE project = ? AND seq BETWEEN 1 AND ?", p.ID, p.LastSeq).Scan(ctx, &held); err != nil {
+			return nil, err
+		}
+		if held != p.LastSeq || t.events[p.ID] != p.LastSeq {
+			problems = append(problems, fmt.Sprintf("project %s has logged %d events, but the log holds %d and its consults, tasks and records hold %d",
+				p.ID, p.LastSeq, held, t.events[p.ID]))
+		}
+		delete(t.events, p.ID)
+	}
+	for _, id := range slices.Sorted(maps.Keys(t.events)) {
 		problems = append(problems, fmt.Sprintf("project %s has events, but its counter is missing", id))
 	}
-	return problems, err
+	var events, claims int64
+	if err := tx.NewRaw("SELECT (SELECT count(*) FROM events), (SELECT count(*) FROM claims)").Scan(ctx, &events, &claims); err != nil {
+		return nil, err
+	}
+	if events != inStreams || claims != t.claims {
+		problems = append(problems, fmt.Sprintf("%d events and %d artifact entries belong to no consult, task or record", events-inStreams, claims-t.claims))
+	}
+	return problems, nil
 }

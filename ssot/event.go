@@ -81,8 +81,20 @@ type Event struct {
 	Hash   string `bun:"hash"`
 }
 
+// History is all that the store holds of one stream.
+type History struct {
+	Stream Stream
+	Events []Event
+	Claims []string
+}
+
+const idLength = 16
+
 // NewID returns a stream id with 80 random bits.
-func NewID() string { return strings.ToLower(rand.Text()[:16]) }
+func NewID() string { return strings.ToLower(rand.Text()[:idLength]) }
+
+// isID reports whether s has only the characters of an id.
+func isID(s string) bool { return strings.Trim(s, "abcdefghijklmnopqrstuvwxyz0123456789") == "" }
 
 // digest is the hash that e must have after an event whose hash is previous.
 func (e *Event) digest(previous string) string {

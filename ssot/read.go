@@ -20,12 +20,12 @@ const pageSize = 256
 // its events, checked against their hashes.
 func (l *Log) Read(ctx context.Context, id string) (Stream, []Event, error) {
 	var found []Stream
-	if len(id) >= minPrefix && strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789") == "" {
+	if len(id) >= minPrefix && isID(id) {
 		// The project is matched on an expression, to keep the planner on the id's index.
-		err := l.db.NewSelect().Model(&found).Where("id BETWEEN ? AND ?", id, id+strings.Repeat("z", 16)).
+		err := l.db.NewSelect().Model(&found).Where("id BETWEEN ? AND ?", id, id+strings.Repeat("z", idLength)).
 			Where("project || '' = ?", l.project).Limit(2).Scan(ctx)
 		if err != nil {
-			return Stream{}, nil, classify(err)
+			return Stream{}, nil, l.classify(err)
 		}
 	}
 	if len(found) != 1 {
@@ -39,16 +39,16 @@ func (l *Log) Read(ctx context.Context, id string) (Stream, []Event, error) {
 }
 
 // EventsOf returns a stream's events up to the head as it was read, unchecked.
-func (l *Log) EventsOf(ctx context.Context, s Stream) ([]Event, error) {
+func (s *Store) EventsOf(ctx context.Context, head Stream) ([]Event, error) {
 	var events []Event
-	err := l.db.NewSelect().Model(&events).Where("stream = ? AND n <= ?", s.ID, s.Length).Order("n").Scan(ctx)
-	return events, classify(err)
+	err := s.db.NewSelect().Model(&events).Where("stream = ? AND n <= ?", head.ID, head.Length).Order("n").Scan(ctx)
+	return events, s.classify(err)
 }
 
 // Claimants returns the ids of the streams that hold any of the claims, sorted.
 func (l *Log) Claimants(ctx context.Context, claims []string) ([]string, error) {
 	ids, err := l.claimants(ctx, l.db, claims)
-	return ids, classify(err)
+	return ids, l.classify(err)
 }
 
 func (l *Log) claimants(ctx context.Context, db bun.IDB, claims []string) ([]string, error) {
@@ -63,39 +63,87 @@ func (l *Log) claimants(ctx context.Context, db bun.IDB, claims []string) ([]str
 
 // Events yields the project's events after a sequence number, oldest first.
 func (l *Log) Events(ctx context.Context, after int64) iter.Seq2[Event, error] {
-	return pages(func(last *Event, page *[]Event) error {
+	return pages(pageSize, func(last *Event, page *[]Event) error {
 		if last != nil {
 			after = last.Seq
 		}
-		return l.db.NewSelect().Model(page).Where("project = ? AND seq > ?", l.project, after).Order("seq").Limit(pageSize).Scan(ctx)
+		return l.classify(l.db.NewSelect().Model(page).Where("project = ? AND seq > ?", l.project, after).Order("seq").Limit(pageSize).Scan(ctx))
 	})
 }
 
-// Tasks yields the streams that are tasks, the last updated first. An empty
-// status means any.
-func (l *Log) Tasks(ctx context.Context, status string) iter.Seq2[Stream, error] {
-	return pages(func(last *Stream, page *[]Stream) error {
-		q := l.db.NewSelect().Model(page).Where("project = ? AND status <> ''", l.project)
-		if status != "" {
-			q.Where("status = ?", status)
+// Visit reads the events of some streams, each up to its head as it was read and
+// unchecked. It holds one stream's events at a time, and goes in the order of the
+// ids. If names are given, it reads only such events. visit must not use the store.
+func (s *Store) Visit(ctx context.Context, heads []Stream, names []string, visit func(History)) error {
+	return s.classify(eachHistory(ctx, s.db, heads, names, func(h History) {
+		h.Events = slices.DeleteFunc(h.Events, func(e Event) bool { return e.N > h.Stream.Length })
+		visit(h)
+	}))
+}
+
+func eachHistory(ctx context.Context, db bun.IDB, heads []Stream, names []string, visit func(History)) error {
+	if len(heads) == 0 {
+		return nil
+	}
+	heads = slices.SortedFunc(slices.Values(heads), func(a, b Stream) int { return strings.Compare(a.ID, b.ID) })
+	q := db.NewSelect().Table("events").ColumnExpr(eventColumns).Where("stream IN (?)", bun.List(ids(heads))).Order("stream", "n")
+	if len(names) > 0 {
+		q.Where("name IN (?)", bun.List(names))
+	}
+	rows, err := q.Rows(ctx)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	var e Event
+	var events []Event
+	next := func() {
+		visit(History{Stream: heads[0], Events: events})
+		heads, events = heads[1:], nil
+	}
+	for fields := e.fields(); rows.Next(); {
+		if err := rows.Scan(fields...); err != nil {
+			return fmt.Errorf("%w: %w", ErrDamaged, err)
 		}
-		if last != nil {
-			q.Where("(updated_at, id) < (?, ?)", last.UpdatedAt, last.ID)
+		for len(heads) > 1 && heads[0].ID != e.Stream {
+			next()
 		}
-		return q.Order("updated_at DESC", "id DESC").Limit(pageSize).Scan(ctx)
-	})
+		events = append(events, e)
+	}
+	if err := rows.Err(); err != nil {
+		return err
+	}
+	for len(heads) > 0 {
+		next()
+	}
+	return nil
+}
+
+// eventColumns go with Event.fields, for the scans that are too long for reflection.
+const eventColumns = "events.project, seq, stream, n, time, name, from_state, to_state, events.round, actor, data, hash"
+
+func (e *Event) fields() []any {
+	return []any{&e.Project, &e.Seq, &e.Stream, &e.N, (*int64)(&e.Time), &e.Name, &e.From, &e.To, &e.Round, &e.Actor, &e.Data, &e.Hash}
+}
+
+func ids(heads []Stream) []string {
+	list := make([]string, len(heads))
+	for i, h := range heads {
+		list[i] = h.ID
+	}
+	return list
 }
 
 // pages yields rows a page at a time, holding no connection in between, so that
 // the consumer may use the store too. fetch gets the last row of the page before.
-func pages[T any](fetch func(last *T, page *[]T) error) iter.Seq2[T, error] {
+func pages[T any](size int, fetch func(last *T, page *[]T) error) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var last *T
 		for {
 			var page []T
 			if err := fetch(last, &page); err != nil {
 				var zero T
-				yield(zero, classify(err))
+				yield(zero, err)
 				return
 			}
 			for _, row := range page {
@@ -103,7 +151,7 @@ func pages[T any](fetch func(last *T, page *[]T) error) iter.Seq2[T, error] {
 					return
 				}
 			}
-			if len(page) < pageSize {
+			if len(page) < size {
 				return
 			}
 			last = &page[len(page)-1]

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/counsel/counsel/testdata/pgtest"
 )
 
 // programs are on the PATH of every test, each a real process. A test file adds
@@ -29,7 +32,8 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 
 func TestMain(m *testing.M) { testscript.Main(m, programs) }
 
-// TestScripts runs the transcripts in testdata/e2e, one subtest to a folder.
+// TestScripts runs the transcripts in testdata/e2e, one subtest to a folder. Under
+// testdata/scripts/postgres.sh each gets a store on the server, and [postgres] holds.
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	source, err := filepath.Abs("../..")
@@ -47,11 +51,24 @@ func TestScripts(t *testing.T) {
 				Dir:                 filepath.Join(source, "testdata", "e2e", area.Name()),
 				Cmds:                commands,
 				RequireExplicitExec: true,
+				Condition: func(name string) (bool, error) {
+					if name != "postgres" {
+						return false, fmt.Errorf("unknown condition %q", name)
+					}
+					return pgtest.Enabled(), nil
+				},
 				Setup: func(env *testscript.Env) error {
 					home := filepath.Join(env.WorkDir, "home")
 					env.Vars = append(env.Vars, isolatedEnv(home)...)
 					env.Setenv("SOURCE", source)
 					env.Setenv("COUNSEL_CONFIG", filepath.Join(env.WorkDir, "config.yaml"))
+					if pgtest.Enabled() {
+						store, err := pgtest.NewSchema(t.Context())
+						if err != nil {
+							return err
+						}
+						env.Setenv("COUNSEL_STORE", store)
+					}
 					return os.MkdirAll(home, 0o700)
 				},
 			})

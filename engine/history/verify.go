@@ -34,7 +34,7 @@ func (h *History) Verify(ctx context.Context) (*Verification, error) {
 	if err != nil {
 		return nil, err
 	}
-	between, err := store.Audit(ctx, func(s ssot.History) error {
+	between, err := store.Audit(ctx, func(s ssot.History) {
 		v.Events += len(s.Events)
 		if s.Stream.Kind == ssot.KindConsult {
 			v.Consults++
@@ -42,7 +42,6 @@ func (h *History) Verify(ctx context.Context) (*Verification, error) {
 		if err := replay(s); err != nil {
 			v.add(strings.TrimPrefix(err.Error(), ssot.ErrDamaged.Error()+": "))
 		}
-		return nil
 	})
 	if err != nil {
 		return nil, h.w.StoreFault(err)

@@ -33,19 +33,17 @@ func (w *Workspace) StoreLocation() (string, error) {
 		return "", err
 	case config.Store == "":
 		return filepath.Join(w.state, storeFile), nil
-	case isURL(config.Store) || filepath.IsAbs(config.Store):
+	case ssot.IsServer(config.Store) || filepath.IsAbs(config.Store):
 		return config.Store, nil
 	}
 	return filepath.Join(w.root, config.Store), nil
 }
 
-func isURL(location string) bool { return strings.Contains(location, "://") }
-
 // HasStore reports whether there is a store to read. A command that only reads
 // asks first, so that it creates none.
 func (w *Workspace) HasStore() (bool, error) {
 	location, err := w.StoreLocation()
-	if err != nil || isURL(location) {
+	if err != nil || ssot.IsServer(location) {
 		return err == nil, err
 	}
 	_, err = os.Stat(location)
@@ -141,10 +139,16 @@ func (w *Workspace) StoreFault(err error) error {
 		return err
 	}
 	where, _ := w.StoreLocation()
-	if isURL(where) {
-		where = "the store server" // The URL may hold a password.
+	again, writable := "try again; nothing was lost", "make it and its folder writable, or point COUNSEL_STORE at a file that is"
+	if ssot.IsServer(where) {
+		where = "PostgreSQL" // The URL may hold a password.
+		again = "check the server and the `store` setting, and try again; nothing was lost"
+		writable = "connect to a primary server, as a role that may create and write tables in the schema"
 	}
 	switch {
+	case errors.Is(err, ssot.ErrLocation):
+		return fault.New(fault.Input, "bad_store", "%w", err).
+			WithHint("set `store` or COUNSEL_STORE as in postgres://USER@HOST:5432/DATABASE; the password can go in PGPASSWORD or ~/.pgpass")
 	case errors.Is(err, ssot.ErrNotFound):
 		return fault.New(fault.Input, "not_found", "%w", err).WithHint("`counsel history` lists this project's consults, and `counsel task list` its tasks")
 	case errors.Is(err, ssot.ErrNewer):
@@ -153,10 +157,9 @@ func (w *Workspace) StoreFault(err error) error {
 		return fault.New(fault.Runtime, "store_damaged", "%s: %w", where, err).
 			WithHint("`counsel verify` lists the damage; restore the store from a backup, or move it aside to start an empty one")
 	case errors.Is(err, ssot.ErrReadOnly):
-		return fault.New(fault.Unavailable, "store_read_only", "%s: %w", where, err).
-			WithHint("make it and its folder writable, or point COUNSEL_STORE at a file that is")
+		return fault.New(fault.Unavailable, "store_read_only", "%s: %w", where, err).WithHint("%s", writable)
 	case errors.Is(err, ssot.ErrUnavailable):
-		return fault.New(fault.Unavailable, "store_unavailable", "%s: %w", where, err).WithHint("try again; nothing was lost")
+		return fault.New(fault.Unavailable, "store_unavailable", "%s: %w", where, err).WithHint("%s", again)
 	}
 	return err
 }

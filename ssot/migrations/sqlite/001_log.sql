@@ -24,7 +24,9 @@ CREATE TABLE streams (
     verdict    TEXT NOT NULL,
     title      TEXT NOT NULL
 );
-CREATE INDEX streams_by_time ON streams (project, updated_at, id);
+CREATE INDEX streams_by_time ON streams (project, kind, updated_at, id);
+CREATE INDEX streams_by_state ON streams (project, kind, state, updated_at, id);
+CREATE INDEX streams_as_tasks ON streams (project, updated_at, id) WHERE status <> '';
 
 CREATE TABLE events (
     project    TEXT NOT NULL,

@@ -1,0 +1,180 @@
+package ssot
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/uptrace/bun"
+)
+
+// Entry is an event with what another store needs to know of its stream.
+type Entry struct {
+	Event
+	Kind   Kind
+	Length int
+}
+
+// dumpStride is how many sequence numbers one query of Dump covers.
+const dumpStride = 4096
+
+// Dump reads one project, or all if project is empty, in one snapshot and in
+// bounded memory. It calls begin with the projects that have events, and then
+// visit with each one's events in the order of Seq. Neither may use the store.
+func (s *Store) Dump(ctx context.Context, project string, begin func([]Project) error, visit func(*Entry) error) error {
+	return s.snapshot(ctx, func(tx bun.Tx) error {
+		list, err := projects(ctx, tx)
+		if err != nil {
+			return err
+		}
+		list = slices.DeleteFunc(list, func(p Project) bool { return project != "" && p.ID != project })
+		if err := begin(list); err != nil {
+			return fromCaller(err)
+		}
+		for _, p := range list {
+			for after := int64(0); after < p.LastSeq; after += dumpStride {
+				if err := dumpRange(ctx, tx, p.ID, after, visit); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func dumpRange(ctx context.Context, tx bun.Tx, project string, after int64, visit func(*Entry) error) error {
+	rows, err := tx.QueryContext(ctx, "SELECT "+eventColumns+`, coalesce(kind, ''), coalesce(length, 0)
+		FROM events LEFT JOIN streams ON streams.id = events.stream
+		WHERE events.project = ? AND seq > ? AND seq <= ? ORDER BY seq`, project, after, after+dumpStride)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	var e Entry
+	for fields := append(e.fields(), (*string)(&e.Kind), &e.Length); rows.Next(); {
+		if err := rows.Scan(fields...); err != nil {
+			return fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
+		if err := visit(&e); err != nil {
+			return fromCaller(err)
+		}
+	}
+	return rows.Err()
+}
+
+// Heads returns, by id, those of the streams that the store holds, in any project.
+func (s *Store) Heads(ctx context.Context, ids []string) (map[string]Stream, error) {
+	heads := map[string]Stream{}
+	for chunk := range slices.Chunk(ids, pageSize) {
+		var page []Stream
+		if err := s.db.NewSelect().Model(&page).Where("id IN (?)", bun.List(chunk)).Scan(ctx); err != nil {
+			return nil, s.classify(err)
+		}
+		for _, head := range page {
+			heads[head.ID] = head
+		}
+	}
+	return heads, nil
+}
+
+// Graft is a stream of another store that is new to this one, or longer.
+type Graft struct {
+	// Head is the stream as it will be, in the project that it will belong to.
+	Head Stream
+	// Had is its length in this store, as it was read.
+	Had    int
+	Claims []string
+}
+
+// mergeBytes bounds the data in one statement of Merge.
+const mergeBytes = 1 << 20
+
+// Merge commits all grafts or none. It takes from events, which the caller has
+// checked, those that the grafts add, and numbers them in that order. It returns
+// ErrConflict if one of the streams has changed since it was read.
+func (s *Store) Merge(ctx context.Context, grafts []Graft, events iter.Seq2[Event, error]) error {
+	if len(grafts) == 0 {
+		return nil
+	}
+	byID, due := make(map[string]*Graft, len(grafts)), map[string]int64{}
+	for i, g := range grafts {
+		byID[g.Head.ID] = &grafts[i]
+		due[g.Head.Project] += int64(g.Head.Length - g.Had)
+	}
+	return s.write(ctx, func(tx bun.Tx) error {
+		last := map[string]int64{}
+		// Two merges that lock projects in the same order cannot deadlock.
+		for _, project := range slices.Sorted(maps.Keys(due)) {
+			var err error
+			if last[project], err = reserve(ctx, tx, project, due[project]); err != nil {
+				return err
+			}
+		}
+		for chunk := range slices.Chunk(grafts, pageSize) {
+			if err := saveGrafts(ctx, tx, chunk); err != nil {
+				return err
+			}
+		}
+		batch := eventBatch{tx: tx}
+		for e, err := range events {
+			if err != nil {
+				return fromCaller(err)
+			}
+			if g := byID[e.Stream]; g != nil && e.N > g.Had && e.N <= g.Head.Length {
+				e.Project = g.Head.Project
+				due[e.Project]--
+				e.Seq = last[e.Project] - due[e.Project]
+				if err := batch.add(ctx, e); err != nil {
+					return err
+				}
+			}
+		}
+		for project, n := range due {
+			if n != 0 {
+				return fromCaller(fmt.Errorf("merge: the events for project %s are not those that its streams need", project))
+			}
+		}
+		return batch.flush(ctx)
+	})
+}
+
+func saveGrafts(ctx context.Context, tx bun.Tx, grafts []Graft) error {
+	var fresh []Stream
+	for _, g := range grafts {
+		if g.Had == 0 {
+			fresh = append(fresh, g.Head)
+		} else if err := saveHead(ctx, tx, &g.Head, g.Had); err != nil {
+			return err
+		}
+	}
+	if err := insertHeads(ctx, tx, fresh); err != nil {
+		return err
+	}
+	return saveClaims(ctx, tx, grafts...)
+}
+
+// eventBatch inserts events many to a statement.
+type eventBatch struct {
+	tx     bun.Tx
+	events []Event
+	bytes  int
+}
+
+func (b *eventBatch) add(ctx context.Context, e Event) error {
+	b.events, b.bytes = append(b.events, e), b.bytes+len(e.Data)
+	if len(b.events) < pageSize && b.bytes < mergeBytes {
+		return nil
+	}
+	return b.flush(ctx)
+}
+
+func (b *eventBatch) flush(ctx context.Context) error {
+	if len(b.events) == 0 {
+		return nil
+	}
+	_, err := b.tx.NewInsert().Model(&b.events).Exec(ctx)
+	b.events, b.bytes = b.events[:0], 0
+	return err
+}
