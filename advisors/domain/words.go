@@ -1,0 +1,104 @@
+package domain
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/counsel/counsel/advisors/mask"
+)
+
+// among reports whether a word is in a list that starts and ends with a space. Such a list costs a starting process nothing.
+func among(list, word string) bool {
+	return word != "" && !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
+}
+
+// Words splits a name in any spelling (parseURL, parse_url, parse-url) into lower-case words.
+func Words(name string) []string {
+	var spaced []rune
+	runes := []rune(name)
+	for i, r := range runes {
+		if i > 0 && unicode.IsUpper(r) &&
+			(unicode.IsLower(runes[i-1]) || unicode.IsUpper(runes[i-1]) && i+2 < len(runes) && unicode.IsLower(runes[i+1]) && unicode.IsLower(runes[i+2])) {
+			spaced = append(spaced, ' ')
+		}
+		spaced = append(spaced, r)
+	}
+	return plainWords(string(spaced))
+}
+
+func plainWords(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// MaxName is the length of the longest name that a skill may have.
+const MaxName = 64
+
+// Slug makes a skill's name of a text. It may be empty.
+func Slug(text string) string {
+	slug := []rune(strings.Join(plainWords(text), "-"))
+	return strings.TrimSuffix(string(slug[:min(len(slug), MaxName)]), "-")
+}
+
+// stems returns a name's words without their plural endings, for comparing.
+func stems(name string) []string {
+	words := Words(name)
+	for i, word := range words {
+		if root, ok := strings.CutSuffix(word, "ies"); ok {
+			word = root + "y"
+		}
+		if len(word) > 3 {
+			word = strings.TrimRight(word, "es")
+		}
+		words[i] = word
+	}
+	return words
+}
+
+func sameName(a, b string) bool {
+	return strings.EqualFold(a, b) || len(stems(a)) > 0 && strings.Join(stems(a), "") == strings.Join(stems(b), "")
+}
+
+// mentions reports whether a text has every word of a name.
+func mentions(text, name string) bool {
+	has, wanted := stems(text), stems(name)
+	return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(has, word) })
+}
+
+const (
+	maxKeywords = 6
+	maxKeyword  = 24
+	fillers     = " a about add all an and any are as at be but by can could do does for from get has have help how i if in into is it its " +
+		"let make me my need new not of on or our please should so some that the their them then there these this to up us use using want " +
+		"was we what when where which why will with would you your "
+)
+
+// Keywords reduces a text to the few plain words that may leave the machine. It drops secrets, and whatever looks like
+// a path, an address, code or an identifying number.
+func Keywords(text string) []string {
+	masked, _ := mask.Text(text)
+	original := strings.Fields(text)
+	var keywords []string
+	for token := range strings.FieldsSeq(masked) {
+		if !slices.Contains(original, token) {
+			continue // It is what masking left of a secret.
+		}
+		token = strings.TrimRight(strings.TrimLeft(token, `("'`), `.,;:!?)"'`)
+		digits := len(token) - len(strings.Map(func(r rune) rune {
+			if unicode.IsDigit(r) {
+				return -1
+			}
+			return r
+		}, token))
+		if digits > 2 || len([]rune(token)) > maxKeyword ||
+			strings.ContainsFunc(token, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+			continue
+		}
+		for _, word := range plainWords(token) {
+			if len(word) > 1 && strings.ContainsFunc(word, unicode.IsLetter) && !among(fillers, word) && !slices.Contains(keywords, word) {
+				keywords = append(keywords, word)
+			}
+		}
+	}
+	return keywords[:min(len(keywords), maxKeywords)]
+}
