@@ -14,6 +14,9 @@ import (
 // SkillFile is the file that makes a folder a skill.
 const SkillFile = "SKILL.md"
 
+// ProvenanceFile says where an installed skill came from. It stands beside SKILL.md, which so stays as its author wrote it.
+const ProvenanceFile = ".provenance.json"
+
 // What one skill may hold.
 const (
 	MaxFiles = 500
@@ -31,7 +34,12 @@ type Bundle struct {
 	Location, Revision string
 }
 
-var errTooLarge = fmt.Errorf("the skill has more than %d files or %d MiB", MaxFiles, MaxBytes>>20)
+// Unfit says why a skill may not be installed. Fetching it again would not help.
+type Unfit string
+
+func (u Unfit) Error() string { return string(u) }
+
+const errTooLarge = Unfit("it has more than 500 files or 20 MiB")
 
 // room is how many bytes a further file may have. It is negative for a bundle that is too large.
 func (b *Bundle) room() int64 {
@@ -60,20 +68,20 @@ func (b *Bundle) add(name string, data []byte, executable bool) error {
 }
 
 // Checked returns the bundle as it may be installed, or says why it may not. A SKILL.md further down is left out: it would
-// bring in a second skill, under a name that nobody chose.
+// bring in a second skill, under a name that nobody chose. So is the skill's own word on where it came from.
 func (b Bundle) Checked() (Bundle, error) {
 	if b.room() < 0 {
 		return b, errTooLarge
 	}
 	if b.Files[SkillFile] == nil {
-		return b, fmt.Errorf("the skill has no %s", SkillFile)
+		return b, Unfit("it has no " + SkillFile)
 	}
 	b.Files, b.LeftOut = maps.Clone(b.Files), slices.Clone(b.LeftOut)
 	for _, name := range b.Paths() {
 		if err := checkPath(name); err != nil {
 			return b, err
 		}
-		if name != SkillFile && strings.EqualFold(path.Base(name), SkillFile) {
+		if name != SkillFile && strings.EqualFold(path.Base(name), SkillFile) || strings.EqualFold(name, ProvenanceFile) {
 			delete(b.Files, name)
 			b.LeftOut = append(b.LeftOut, name)
 		}
@@ -88,7 +96,7 @@ func checkPath(name string) error {
 		return strings.EqualFold(strings.TrimRight(part, ". "), ".git") || strings.EqualFold(part, "git~1")
 	}
 	if name == "." || !fs.ValidPath(name) || strings.ContainsFunc(name, odd) || slices.ContainsFunc(strings.Split(name, "/"), git) {
-		return fmt.Errorf("the skill has a file called %.200q, which is not a plain path inside its folder", name)
+		return Unfit(fmt.Sprintf("it has a file called %.200q, which is not a plain path inside its folder", name))
 	}
 	return nil
 }

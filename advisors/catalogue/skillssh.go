@@ -51,7 +51,7 @@ func (s *skillsSh) remote(source string) (string, error) {
 	case strings.HasPrefix(source, "https://"), isLoopback(s.base) && (filepath.IsAbs(source) || strings.HasPrefix(source, "file://")):
 		return source, nil
 	default:
-		return "", fmt.Errorf("the skill's source, %.200q, is neither OWNER/REPOSITORY nor an https:// address", source)
+		return "", Unfit(fmt.Sprintf("its source, %.200q, is neither OWNER/REPOSITORY nor an https:// address", source))
 	}
 }
 

@@ -65,7 +65,7 @@ func Topics(m *Model, s Situation, tree func() []string) []Topic {
 	}
 	for _, text := range s.Requests {
 		c.add(Topic{Kind: Request, Name: text, Origin: FromRequest, Reason: "asked for", Strength: stated, Minor: true})
-		c.each(func(k key) bool { return mentions(text, k.name) }, inferred, "named in the request", "")
+		c.each(func(k key) bool { return Mentions(text, k.name) }, inferred, "named in the request", "")
 	}
 	for _, file := range s.Files {
 		c.file(file)
@@ -183,7 +183,7 @@ func (c *collector) domain(name string, strength float64, reason string) {
 func (c *collector) file(file string) {
 	var within *Topic
 	known := c.each(func(k key) bool { return c.model.entities[k].holds(file) }, stated, "the model lists "+file, file) ||
-		c.each(func(k key) bool { return mentions(file, k.name) }, inferred, "named in the path "+file, file)
+		c.each(func(k key) bool { return Mentions(file, k.name) }, inferred, "named in the path "+file, file)
 	if domain, entity := Infer(file); !known && domain != "" {
 		within = c.add(Topic{Kind: Domain, Name: domain, Origin: FromLayout, Reason: "inferred from " + file, Strength: inferred})
 		note(&within.Files, file)

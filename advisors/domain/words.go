@@ -59,8 +59,8 @@ func sameName(a, b string) bool {
 	return strings.EqualFold(a, b) || len(stems(a)) > 0 && strings.Join(stems(a), "") == strings.Join(stems(b), "")
 }
 
-// mentions reports whether a text has every word of a name.
-func mentions(text, name string) bool {
+// Mentions reports whether a text has every word of a name.
+func Mentions(text, name string) bool {
 	has, wanted := stems(text), stems(name)
 	return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(has, word) })
 }

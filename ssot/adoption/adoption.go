@@ -57,7 +57,7 @@ type Record struct {
 
 // Origin is where a skill can be had, as far as that is known.
 type Origin struct {
-	// Catalogue names a catalogue, and Ref the skill's place in it. With no catalogue, Ref is a pattern's id.
+	// Catalogue names a catalogue, and Ref the skill's place in it.
 	Catalogue string `json:"catalogue"`
 	Ref       string `json:"ref"`
 	// Digest is of the skill's files, if they were fetched.
