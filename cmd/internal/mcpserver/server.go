@@ -7,7 +7,6 @@ package mcpserver
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -55,33 +54,14 @@ func register(add func(*server)) bool {
 func Serve(ctx context.Context, in io.Reader, out io.Writer, opts project.Options) error {
 	life, end := context.WithCancel(ctx)
 	s := newServer(life, opts)
-	err := s.sdk.Run(life, &mcp.IOTransport{Reader: io.NopCloser(endingReader{in, end}), Writer: unclosed{out}})
-	ended := life.Err() != nil
+	err := s.sdk.Run(life, stdio{in, out, end})
+	if life.Err() != nil {
+		err = nil // Hanging up is how a host says goodbye.
+	}
 	end()
 	s.jobs.Wait() // Each logs that its call was cut short.
-	if ended {
-		return nil
-	}
 	return err
 }
-
-// endingReader calls end when the host has hung up.
-type endingReader struct {
-	io.Reader
-	end func()
-}
-
-func (r endingReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	if errors.Is(err, io.EOF) {
-		r.end()
-	}
-	return n, err
-}
-
-type unclosed struct{ io.Writer }
-
-func (unclosed) Close() error { return nil }
 
 func newServer(life context.Context, opts project.Options) *server {
 	opts.Confined = true
