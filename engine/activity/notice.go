@@ -36,7 +36,7 @@ func (n Notice) String() string {
 	default:
 		advice = "When these edits are complete, have the %s advisor review them"
 	}
-	return fmt.Sprintf("counsel: %s (trigger %s). %s:\n  %s", n.Reason, n.Trigger, fmt.Sprintf(advice, n.Advisor), n.Command)
+	return fmt.Sprintf("counsel: %s, so trigger %s holds. %s:\n  %s", n.Reason, n.Trigger, fmt.Sprintf(advice, n.Advisor), n.Command)
 }
 
 // due lists the triggers that hold after a step. It reads the policy only if

@@ -2,7 +2,7 @@
 // streaks that those calls add up to, and which notices a run has been given.
 //
 // It is a SQLite file of its own, and never a server, because a hook writes to
-// it after every tool call and cannot wait for a network or a disk flush.
+// it after every tool call and cannot wait for a network.
 //
 // It is not part of the Go API that counsel offers; use package engine.
 package activity

@@ -85,3 +85,20 @@ func TestPush(t *testing.T) {
 		}
 	}
 }
+
+// FuzzParse checks that what may be stored as a program is at most two plain words.
+func FuzzParse(f *testing.F) {
+	for _, line := range []string{`cd a && A=1 timeout 5 go test ./b/... 2>&1 | tail`, `rg -e "x\b" c`, "sh -c 'cat >d <<E\nE'", `if a; then time sed -i s e*; fi &`, `uv run python -m x`} {
+		f.Add(line)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		line := Parse(text)
+		line.Outcome(0, text)
+		for _, c := range line {
+			if name, sub, _ := strings.Cut(c.Program, " "); len(c.Program) > 65 || strings.ContainsAny(name+sub, " \n=/\"'$") {
+				t.Errorf("program %q", c.Program)
+			}
+			streak.Symbol(c.Pattern)
+		}
+	})
+}
