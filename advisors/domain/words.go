@@ -73,25 +73,15 @@ const (
 		"was we what when where which why will with would you your "
 )
 
-// Keywords reduces a text to the few plain words that may leave the machine. It drops secrets, and whatever looks like
-// a path, an address, code or an identifying number.
+// Keywords reduces a text to the few plain words that may leave the machine. It drops secrets, quoted words, values, and
+// whatever looks like a path, an address, code or an identifying number.
 func Keywords(text string) []string {
 	masked, _ := mask.Text(text)
-	original := strings.Fields(text)
+	original, tokens := strings.Fields(text), strings.Fields(masked)
 	var keywords []string
-	for token := range strings.FieldsSeq(masked) {
-		if !slices.Contains(original, token) {
-			continue // It is what masking left of a secret.
-		}
-		token = strings.TrimRight(strings.TrimLeft(token, `("'`), `.,;:!?)"'`)
-		digits := len(token) - len(strings.Map(func(r rune) rune {
-			if unicode.IsDigit(r) {
-				return -1
-			}
-			return r
-		}, token))
-		if digits > 2 || len([]rune(token)) > maxKeyword ||
-			strings.ContainsFunc(token, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for i, token := range tokens {
+		// A token that masking has changed held a secret.
+		if !slices.Contains(original, token) || i > 0 && takesValue(tokens[i-1]) || !isPlain(strings.Trim(token, "().,;:!?")) {
 			continue
 		}
 		for _, word := range plainWords(token) {
@@ -99,6 +89,27 @@ func Keywords(text string) []string {
 				keywords = append(keywords, word)
 			}
 		}
+		if len(keywords) >= maxKeywords {
+			return keywords[:maxKeywords]
+		}
 	}
-	return keywords[:min(len(keywords), maxKeywords)]
+	return keywords
+}
+
+// takesValue reports whether the next token is a value. Masking lets one pass that reads like an ordinary word.
+func takesValue(token string) bool {
+	words := Words(token)
+	return strings.HasSuffix(token, "=") || strings.HasSuffix(token, ":") && len(words) > 0 && among(" key passphrase password secret token ", words[len(words)-1])
+}
+
+func isPlain(token string) bool {
+	digits := 0
+	for _, r := range token {
+		if unicode.IsDigit(r) {
+			digits++
+		} else if r != '-' && !unicode.IsLetter(r) {
+			return false
+		}
+	}
+	return digits <= 2 && len([]rune(token)) <= maxKeyword
 }

@@ -86,7 +86,7 @@ func taken(name, where string) error {
 func (s *Suggester) skillsFolder(into string) (string, error) {
 	var folders []string
 	for _, root := range library.Roots(s.w.Root(), nil, nil) {
-		if rel, err := filepath.Rel(s.w.Root(), root.Dir); err == nil && root.Kind == library.Skill {
+		if rel, err := filepath.Rel(s.w.Root(), root.Dir); err == nil && root.Scope == "project" && root.Kind == library.Skill && root.Namespace == "" {
 			folders = append(folders, filepath.ToSlash(rel))
 		}
 	}
