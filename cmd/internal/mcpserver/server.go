@@ -9,7 +9,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/counsel/counsel/cmd/internal/version"
 	"github.com/counsel/counsel/engine/fault"
 	"github.com/counsel/counsel/engine/project"
 )
@@ -65,12 +65,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts project.Option
 
 func newServer(life context.Context, opts project.Options) *server {
 	opts.Confined = true
-	version := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		version = info.Main.Version
-	}
 	s := &server{opts: opts, life: life, patience: 50 * time.Second}
-	s.sdk = mcp.NewServer(&mcp.Implementation{Name: "counsel", Version: version}, &mcp.ServerOptions{
+	s.sdk = mcp.NewServer(&mcp.Implementation{Name: "counsel", Version: version.Get().Version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
