@@ -1,89 +1,69 @@
-// Package history reads what counsel has put on record, and checks that the
-// record is whole.
+// Package history reads what counsel has put on record, checks that the record is
+// whole, and moves it between stores. Only Import writes.
 package history
 
 import (
 	"context"
-	"encoding/json"
 	"iter"
-	"time"
+	"slices"
 
-	"github.com/counsel/counsel/engine/internal/ledger"
+	"github.com/counsel/counsel/engine/fault"
 	"github.com/counsel/counsel/engine/internal/workspace"
 	"github.com/counsel/counsel/engine/project"
+	"github.com/counsel/counsel/policies"
 	"github.com/counsel/counsel/ssot"
 )
 
 // History is one project's record. Reading it creates no store.
 type History struct {
 	w *workspace.Workspace
+	// project is empty unless Of has set it.
+	project string
 }
 
 // New returns the history of a project, which must stay open while it is used.
 func New(p *project.Project) *History { return &History{w: (*workspace.Workspace)(p)} }
 
-// Event is one entry of the log.
-type Event struct {
-	// Seq counts the project's events in this store, from 1.
-	Seq  int64     `json:"seq"`
-	Time time.Time `json:"time"`
-	// Consult is the id of the consult, or of the task or record, that it belongs to.
-	Consult string `json:"consult"`
-	Event   string `json:"event"`
-	From    string `json:"from"`
-	To      string `json:"to"`
-	Round   int    `json:"round"`
-	// Actor is who the caller's environment said they were.
-	Actor string `json:"actor"`
-	// Data is an object whose keys depend on the event.
-	Data json.RawMessage `json:"data"`
-	// Hash covers the event and the one before it in its consult.
-	Hash string `json:"hash"`
-}
+// ThisProject stands for the open project's id.
+const ThisProject = "."
 
-func newEvent(e ssot.Event) Event {
-	return Event{
-		Seq: e.Seq, Time: e.Time.Time(), Consult: e.Stream, Event: e.Name, From: e.From, To: e.To,
-		Round: e.Round, Actor: e.Actor, Data: json.RawMessage(e.Data), Hash: e.Hash,
-	}
-}
+// Of returns the history of another project in the same store, by its id. It
+// also narrows Export to that project. An empty id changes nothing.
+func (h *History) Of(id string) *History { return &History{w: h.w, project: id} }
 
-// Log yields the events of one consult, or of the whole project if id is empty,
-// oldest first. An error ends the sequence.
-func (h *History) Log(ctx context.Context, id string) iter.Seq2[Event, error] {
-	return func(yield func(Event, error) bool) {
-		events, err := h.events(ctx, id)
-		if err != nil {
-			yield(Event{}, err)
-			return
-		}
-		for e, err := range events {
-			if !yield(newEvent(e), h.w.StoreFault(err)) {
-				return
-			}
-		}
-	}
-}
-
-func (h *History) events(ctx context.Context, id string) (iter.Seq2[ssot.Event, error], error) {
-	var own []ssot.Event
+// open returns the project's log, or nil if there is no store.
+func (h *History) open(ctx context.Context) (*ssot.Log, error) {
+	var own *ssot.Log
+	var held []ssot.Project
 	has, err := h.w.HasStore()
-	switch {
-	case err != nil:
-	case id != "":
-		_, own, err = ledger.Read(ctx, h.w, id)
-	case has:
-		log, err := h.w.Log(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return log.Events(ctx, 0), nil
+	if has {
+		own, err = h.w.Log(ctx)
 	}
-	return func(yield func(ssot.Event, error) bool) {
-		for _, e := range own {
-			if !yield(e, nil) {
-				return
-			}
+	if err != nil || h.project == "" || h.project == ThisProject || has && h.project == own.Project() {
+		return own, err
+	}
+	if has {
+		if held, err = own.Projects(ctx); err != nil {
+			return nil, h.w.StoreFault(err)
 		}
-	}, err
+	}
+	ids := []string{ThisProject}
+	for _, p := range held {
+		ids = append(ids, p.ID)
+	}
+	if !slices.Contains(ids, h.project) {
+		return nil, fault.New(fault.Input, "unknown_project", "the store has no project %q", h.project).WithHint("%s", policies.Choices(h.project, ids))
+	}
+	return own.Log(h.project), nil
+}
+
+// sequence makes an iterator of a function that emits values until told to stop.
+// Its error, if any, is the last thing yielded.
+func sequence[T any](h *History, produce func(emit func(T) bool) error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		if err := produce(func(v T) bool { return yield(v, nil) }); err != nil {
+			var zero T
+			yield(zero, h.w.StoreFault(err))
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -73,6 +74,9 @@ func replay(s ssot.History) error {
 	if s.Stream.CreatedAt != s.Events[0].Time || s.Stream.UpdatedAt != s.Events[len(s.Events)-1].Time {
 		return fmt.Errorf("the times of %s are not those of its log", s.Stream.ID)
 	}
+	if !slices.IsSortedFunc(s.Events, func(a, b ssot.Event) int { return cmp.Compare(a.Seq, b.Seq) }) {
+		return fmt.Errorf("the events of %s are out of order in the log", s.Stream.ID)
+	}
 	if !slices.Equal(claims, slices.Sorted(slices.Values(s.Claims))) {
 		return fmt.Errorf("%s is not listed under the artifacts that its log names, so its rounds would not count", s.Stream.ID)
 	}
@@ -94,6 +98,9 @@ func summarise(s ssot.History) (ssot.Summary, []string, error) {
 			return ssot.Summary{}, nil, err
 		}
 		return t.Summary(), nil, nil
+	}
+	if s.Stream.Kind != ssot.KindRecord || len(s.Events) != 1 {
+		return ssot.Summary{}, nil, fmt.Errorf("%s cannot be a %q of %d events", s.Stream.ID, s.Stream.Kind, len(s.Events))
 	}
 	return ssot.Summary{Title: s.Events[0].Name}, nil, nil
 }

@@ -29,7 +29,7 @@ func (w *Workspace) ProjectID(ctx context.Context) (id string, lasting bool) {
 		return id, true
 	}
 	cached := readID(filepath.Join(w.state, idCache))
-	if cached != "" && !strings.HasPrefix(cached, provisional) {
+	if cached != "" && Lasting(cached) {
 		return cached, true
 	}
 	if root := w.firstCommit(ctx); root != "" {
@@ -40,6 +40,9 @@ func (w *Workspace) ProjectID(ctx context.Context) (id string, lasting bool) {
 	}
 	return provisional + w.CloneID(), false
 }
+
+// Lasting reports whether other clones can arrive at a project's id too.
+func Lasting(id string) bool { return !strings.HasPrefix(id, provisional) }
 
 // CloneID tells this clone on this machine from every other.
 func (w *Workspace) CloneID() string {
@@ -86,7 +89,7 @@ func (w *Workspace) settleID(ctx context.Context, store *ssot.Store) (string, er
 	if id == before {
 		return id, nil
 	}
-	if before != "" && (w.isOwnStore() || strings.HasPrefix(before, provisional)) {
+	if before != "" && (w.isOwnStore() || !Lasting(before)) {
 		if err := store.Rehome(ctx, before, id); err != nil {
 			return "", err
 		}

@@ -1,0 +1,141 @@
+package history
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"iter"
+	"time"
+
+	"github.com/counsel/counsel/engine/internal/adopted"
+	"github.com/counsel/counsel/engine/internal/observed"
+	"github.com/counsel/counsel/ssot"
+	"github.com/counsel/counsel/ssot/activity"
+	"github.com/counsel/counsel/ssot/adoption"
+)
+
+// exportVersion counts the changes to the format that an older build would misread.
+const exportVersion = 1
+
+// The types of line, in the order of an export.
+const (
+	lineHeader   = "counsel-export"
+	lineEvent    = "event"
+	lineActivity = "activity"
+	lineAdoption = "adoption"
+	lineEnd      = "end"
+)
+
+// line is one line of an export. Users keep such files, so a key may be added,
+// but never renamed or given another meaning.
+type line struct {
+	Type    string `json:"type"`
+	Version int    `json:"version,omitempty"`
+	// Project is an event's project, and in the header the one that was exported from.
+	Project string    `json:"project,omitempty"`
+	Kind    ssot.Kind `json:"kind,omitempty"`
+	// An event is number N of the Of that its stream has, so that a reader can tell
+	// a whole stream from one that was cut short.
+	N  int `json:"n,omitempty"`
+	Of int `json:"of,omitempty"`
+	*Event
+	Activity *activity.Event  `json:"activity,omitempty"`
+	Adoption *adoption.Record `json:"adoption,omitempty"`
+	// Lines, at the end, counts those between the header and itself.
+	Lines *int `json:"lines,omitempty"`
+}
+
+func (l *line) stored() ssot.Event {
+	e := l.Event
+	return ssot.Event{
+		Project: l.Project, Stream: e.Consult, N: l.N, Time: ssot.At(e.Time), Name: e.Event, From: e.From, To: e.To,
+		Round: e.Round, Actor: e.Actor, Data: string(e.Data), Hash: e.Hash,
+	}
+}
+
+// Export writes the whole store as JSON Lines, in bounded memory: the events of
+// every project as they are at one moment, and this clone's activity and adoption
+// records. After Of, it writes that project alone.
+func (h *History) Export(ctx context.Context, to io.Writer) error {
+	log, err := h.open(ctx)
+	if err != nil {
+		return err
+	}
+	buffer := bufio.NewWriterSize(to, 64<<10)
+	out := &lineWriter{enc: json.NewEncoder(buffer)}
+	out.enc.SetEscapeHTML(false) // The data must keep the bytes that were hashed.
+
+	own, _ := h.w.ProjectID(ctx)
+	only := h.project
+	if only == ThisProject {
+		only = own
+	}
+	header := func([]ssot.Project) error {
+		return out.enc.Encode(line{Type: lineHeader, Version: exportVersion, Project: cmp.Or(only, own)})
+	}
+	if log == nil {
+		err = header(nil)
+	} else {
+		err = h.w.StoreFault(log.Dump(ctx, only, header, out.event))
+	}
+	if err == nil && cmp.Or(only, own) == own {
+		err = h.exportLocal(ctx, out)
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(out.enc.Encode(line{Type: lineEnd, Lines: &out.lines}), buffer.Flush())
+}
+
+func (h *History) exportLocal(ctx context.Context, out *lineWriter) error {
+	calls, err := observed.OpenExisting(ctx, h.w)
+	if calls != nil {
+		defer calls.Close()
+		err = observed.Explain(h.w, writeAll(out, calls.Export(ctx, time.Time{}), func(e *activity.Event) line { return line{Type: lineActivity, Activity: e} }))
+	}
+	if err != nil {
+		return err
+	}
+	uses, err := adopted.OpenExisting(ctx, h.w)
+	if uses != nil {
+		defer uses.Close()
+		err = adopted.Explain(h.w, writeAll(out, uses.Export(ctx, time.Time{}), func(r *adoption.Record) line { return line{Type: lineAdoption, Adoption: r} }))
+	}
+	return err
+}
+
+type lineWriter struct {
+	enc   *json.Encoder
+	lines int
+}
+
+func (w *lineWriter) write(l line) error {
+	w.lines++
+	return w.enc.Encode(l)
+}
+
+func (w *lineWriter) event(e *ssot.Entry) error {
+	l := line{Type: lineEvent, Project: e.Project, Kind: e.Kind, N: e.N, Of: e.Length, Event: new(newEvent(e.Event))}
+	err := w.write(l)
+	if _, damaged := errors.AsType[*json.MarshalerError](err); damaged {
+		// One bad event must not stop the rescue of the others. Import will refuse it.
+		l.Data, _ = json.Marshal(e.Data)
+		return w.enc.Encode(l)
+	}
+	return err
+}
+
+func writeAll[T any](w *lineWriter, records iter.Seq2[T, error], wrap func(*T) line) error {
+	for record, err := range records {
+		if err == nil {
+			err = w.write(wrap(&record))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

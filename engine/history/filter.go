@@ -1,0 +1,144 @@
+package history
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/counsel/counsel/advisors/reply"
+	"github.com/counsel/counsel/engine/fault"
+	"github.com/counsel/counsel/engine/internal/consult"
+	"github.com/counsel/counsel/engine/internal/machine"
+	"github.com/counsel/counsel/policies"
+	"github.com/counsel/counsel/ssot"
+)
+
+// Filter picks the consults that match all of its fields. The zero value picks all.
+type Filter struct {
+	// A consult must have one of the values of each list. A trigger is an id or a
+	// number, and the verdict is the latest.
+	Triggers, Verdicts, States []string
+	// Advisor, Artifact and Branch may hold * for any text. Artifact may also be a
+	// folder, and the advisor "panel" picks the consults that reached round 3.
+	Advisor, Artifact, Branch string
+	// Text is words that must all be in a consult's questions, names, rebuttals,
+	// evidence, replies or reasons, in any letter case.
+	Text string
+	// Since and Until pick the consults whose first and last events span a moment
+	// of [Since, Until).
+	Since, Until time.Time
+	// Limit is the most consults to return, the last updated first. 0 is no limit.
+	Limit int
+}
+
+// States lists the states that a consult can rest in.
+func States() []string {
+	return texts(machine.Dispatched, machine.Returned, machine.Arbitrating, machine.Arbitrated, machine.Escalated,
+		machine.Resolved, machine.Rejected, machine.Unavailable, machine.Deferred, machine.Waived)
+}
+
+// Verdicts lists the verdicts, strictest first.
+func Verdicts() []string { return texts(reply.Block, reply.ProceedWithFixes, reply.LGTM) }
+
+func texts[T ~string](values ...T) []string {
+	list := make([]string, len(values))
+	for i, v := range values {
+		list[i] = string(v)
+	}
+	return list
+}
+
+func (h *History) query(f Filter) (q ssot.Query, err error) {
+	q = ssot.Query{Kind: ssot.KindConsult, Advisor: f.Advisor, Artifact: h.artifactName(f.Artifact), Branch: f.Branch, PageSize: f.Limit}
+	if strings.EqualFold(f.Advisor, consult.Panel) {
+		q.Advisor, q.Round = "", consult.MaxRounds
+	}
+	if f.Limit < 0 || !f.Until.IsZero() && f.Until.Before(f.Since) {
+		return q, fault.New(fault.Input, "usage", "the limit is negative, or the period ends before it starts").WithHint("check --limit, --since and --until")
+	}
+	if !f.Since.IsZero() {
+		q.Since = ssot.At(f.Since)
+	}
+	if !f.Until.IsZero() {
+		q.Until = max(ssot.At(f.Until), 1)
+	}
+	// The store only narrows the search, by the parts of a word that JSON never escapes.
+	for _, word := range f.words() {
+		q.Mentions = append(q.Mentions, strings.FieldsFunc(word, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) })...)
+	}
+	triggers := slices.Clone(f.Triggers)
+	for i, name := range triggers {
+		if t, ok := policies.ParseTrigger(name); ok {
+			triggers[i] = string(t)
+		}
+	}
+	if q.Triggers, err = canonical("trigger", triggers, policies.TriggerNames()); err != nil {
+		return q, err
+	}
+	if q.Verdicts, err = canonical("verdict", f.Verdicts, Verdicts()); err != nil {
+		return q, err
+	}
+	q.States, err = canonical("state", f.States, States())
+	return q, err
+}
+
+// canonical spells each value as it is stored, so that a slip is an error and not
+// an empty list.
+func canonical(what string, values, valid []string) ([]string, error) {
+	var list []string
+	for _, value := range values {
+		spelt := strings.NewReplacer("_", "-", " ", "-").Replace(strings.TrimSpace(value))
+		i := slices.IndexFunc(valid, func(v string) bool { return strings.EqualFold(v, spelt) })
+		if i < 0 {
+			return nil, fault.New(fault.Input, "unknown_"+what, "unknown %s %q", what, value).WithHint("%s", policies.Choices(value, valid))
+		}
+		list = append(list, valid[i])
+	}
+	return list, nil
+}
+
+// artifactName takes ./x, ../x and an absolute path from the caller's directory.
+// Anything else is a name as consults have it.
+func (h *History) artifactName(name string) string {
+	path, slashed := name, filepath.ToSlash(name)
+	if strings.HasPrefix(slashed, "./") || strings.HasPrefix(slashed, "../") {
+		path = filepath.Join(h.w.Dir(), name)
+	}
+	if rel, err := filepath.Rel(h.w.Root(), path); err == nil && filepath.IsLocal(rel) {
+		return filepath.ToSlash(rel)
+	}
+	return strings.TrimSuffix(name, "/")
+}
+
+func (f Filter) words() []string { return strings.Fields(strings.ToLower(f.Text)) }
+
+// onlyTime reports whether f asks for nothing that only a consult has.
+func (f Filter) onlyTime() bool {
+	return len(f.Triggers)+len(f.Verdicts)+len(f.States) == 0 && f.Advisor+f.Artifact+f.Branch+f.Text == ""
+}
+
+// mentions reports whether every word is in what was said in a consult. The
+// artifact's content and the advisor's standing prompt do not count.
+func mentions(events []ssot.Event, words []string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	var said []string
+	for _, e := range events {
+		var d struct {
+			Question, Context, Rebuttal, Evidence, Reply, Reason, Cause string
+
+			FullReply string `json:"full_reply"`
+			Options   []string
+			Artifact  struct{ Name string }
+		}
+		_ = json.Unmarshal([]byte(e.Data), &d) // A key of another shape only costs its words.
+		if e.Name != string(machine.Validate) {
+			said = append(append(said, d.Options...), d.Artifact.Name, d.Question, d.Context, d.Rebuttal, d.Evidence, d.Reply, d.FullReply, d.Reason, d.Cause)
+		}
+	}
+	text := strings.ToLower(strings.Join(said, "\n"))
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+}
