@@ -18,47 +18,69 @@ import (
 var _ = register(groupHistory, (*app).logCommand, (*app).verifyCommand)
 
 func (a *app) logCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "log [ID]",
-		Short:   "Print every transition of a consult, or of the project",
-		Example: "  counsel log k3v7q2\n  counsel log --json | jq '.[] | select(.event == \"escalate\")'",
+	var opts history.TailOptions
+	var last int
+	cmd := &cobra.Command{
+		Use:   "log [ID]",
+		Short: "Print every transition of a consult, or of the project",
+		Long: `Print every transition of a consult, or of the project, oldest first.
+
+With --follow it goes on until it is interrupted, through outages of the store too.
+A list that never ends is of no use, so --json then prints one event on each line.`,
+		Example: "  counsel log k3v7q2\n  counsel log --follow --tail 10\n  counsel log --json | jq '.[] | select(.event == \"escalate\")'",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			events := history.New(p).Log(ctx, strings.Join(args, ""))
-			if a.json {
-				return streamJSON(a, events)
-			}
-			out := a.printer(a.Stdout)
-			for e, err := range events {
-				if err != nil {
-					return err
-				}
-				if printEvent(out, e); out.err != nil {
-					break
-				}
-			}
-			return out.err
-		}),
 	}
+	cmd.Flags().BoolVarP(&opts.Follow, "follow", "f", false, "wait for new events")
+	cmd.Flags().IntVarP(&last, "tail", "n", 0, "start with the last `N` events, and not the first")
+	cmd.Flags().Int64Var(&opts.After, "after", 0, "start after the event with this `seq`")
+	a.inHistory(cmd, func(ctx context.Context, h *history.History, args []string) error {
+		if last < 0 || opts.After < 0 {
+			return usageError(cmd, "--tail and --after cannot be negative")
+		} else if cmd.Flags().Changed("tail") {
+			opts.Last = &last
+		}
+		opts.Consult, opts.OnOutage = strings.Join(args, ""), func(err error) { a.warn("%v; still trying", err) }
+		events := h.Tail(ctx, opts)
+		if a.json && !opts.Follow {
+			return streamJSON(a, events)
+		}
+		out, lines := a.printer(a.Stdout), json.NewEncoder(a.Stdout)
+		lines.SetEscapeHTML(false)
+		for e, err := range events {
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				out.err = lines.Encode(e)
+			default:
+				printEvent(out, e)
+			}
+			if out.err != nil {
+				break
+			}
+		}
+		return out.err
+	})
+	return cmd
 }
 
 // streamJSON prints a sequence as one JSON list, without holding it in memory.
+// After an error the list stays open, so that no reader takes it for whole.
 func streamJSON[T any](a *app, items iter.Seq2[T, error]) error {
 	w := bufio.NewWriter(a.Stdout)
 	enc := json.NewEncoder(w)
 	enc.SetEscapeHTML(false)
-	separator := "["
+	_ = w.WriteByte('[') // A later write, or Flush, reports a failure.
+	separator := ""
 	for item, err := range items {
 		if err != nil {
 			return err
 		}
-		_, _ = w.WriteString(separator) // Flush reports a failed write.
-		if separator = ","; enc.Encode(item) != nil {
-			break
+		_, _ = w.WriteString(separator)
+		if err := enc.Encode(item); err != nil {
+			return err
 		}
-	}
-	if separator == "[" {
-		_, _ = w.WriteString("[")
+		separator = ","
 	}
 	_, _ = w.WriteString("]\n")
 	return w.Flush()
@@ -75,8 +97,9 @@ func printEvent(out *printer, e history.Event) {
 // gloss picks from an event's data the few words that a reader wants.
 func gloss(e history.Event) string {
 	var d struct {
-		Trigger, Question, Rebuttal, Evidence, Reason, Cause, Verdict, Seat, By, Path, Title, Note string
+		Trigger, Question, Rebuttal, Evidence, Reason, Cause, Verdict, Seat, By, Path, Title, Note, Gate string
 
+		Passed   bool
 		Artifact struct{ Name string }
 		Advisor  struct{ Name string }
 		Seats    []struct{ Name string }
@@ -88,6 +111,12 @@ func gloss(e history.Event) string {
 		words = []string{"for", d.Advisor.Name}
 	case "validate":
 		words = []string{d.Reason, "(" + d.Evidence + ")"}
+	case "gate":
+		if words = []string{"shut"}; d.Passed {
+			words[0] = "passed"
+		}
+	case "override":
+		words = []string{d.Gate + ":", d.Reason}
 	case "return", "vote":
 		words = []string{cmp.Or(d.Verdict, d.Cause), "from", cmp.Or(d.By, d.Seat)}
 	default:
@@ -99,7 +128,7 @@ func gloss(e history.Event) string {
 		}
 		words = append(words, cmp.Or(d.Rebuttal, d.Question, d.Reason, d.Cause, d.Verdict, d.Path, d.Title, d.Note))
 	}
-	return clip(strings.Join(strings.Fields(strings.Join(words, " ")), " "), 120)
+	return excerpt(strings.Join(words, " "), 120)
 }
 
 func (a *app) verifyCommand() *cobra.Command {

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/counsel/counsel/cmd/internal/figure"
+	"github.com/counsel/counsel/engine/history"
+)
+
+var _ = register(groupHistory, (*app).statsCommand)
+
+func (a *app) statsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "stats",
+		Short: "Add up consults: volume, rounds, tokens, latency and exceptions",
+		Long: `Add up the consults that the flags pick, each with all of its rounds.
+A count of tokens that starts with ~ is partly counsel's own estimate.`,
+		Example: "  counsel stats --since 30d\n  counsel stats --trigger security --json",
+		Args:    cobra.NoArgs,
+	}
+	f := filterFlags(cmd)
+	a.inHistory(cmd, func(ctx context.Context, h *history.History, _ []string) error {
+		s, err := h.Stats(ctx, *f)
+		if err != nil {
+			return err
+		}
+		if s.Damaged > 0 {
+			a.warn("%s damaged, so some figures are too low; see `counsel verify`", figure.Count(s.Damaged, "consult is", "consults are"))
+		}
+		return a.print(s, func(out *printer) { printStats(out, s) })
+	})
+	return cmd
+}
+
+func printStats(out *printer, s *history.Stats) {
+	n := figure.Number
+	out.f("Consults   %s (%s rejected, %s escalated)\n", n(s.Consults), n(s.Rejected), n(s.Escalated))
+	out.f("Rounds     %s (consults that spent round 1 only: %s, round 2: %s, round 3: %s)\n", n(s.Rounds), n(s.ByRound[0]), n(s.ByRound[1]), n(s.ByRound[2]))
+	out.f("Tokens     %s (%s in, %s out)\n", figure.Tokens(s.Tokens), n(s.Tokens.Input), n(s.Tokens.Output))
+	if s.Latency.Calls > 0 {
+		out.f("Latency    %s median, %s at the 95th percentile\n", figure.Millis(s.Latency.MedianMS), figure.Millis(s.Latency.P95MS))
+	}
+	out.f("Overruns   %s\nOutages    %s\nWaivers    %s\nOverrides  %s\n", n(s.Overruns), n(s.Outages), n(s.Waivers), n(s.Overrides))
+
+	section(out, s.Triggers, []string{"TRIGGER", "CONSULTS", "REJECTED"}, func(t history.TriggerStats) []string {
+		return []string{t.Trigger, n(t.Consults), n(t.Rejected)}
+	})
+	section(out, s.Advisors, []string{"ADVISOR", "BLOCK", "FIXES", "LGTM", "MEAN/CAP", "OVERRUNS", "TOKENS", "MEDIAN"}, func(a history.AdvisorStats) []string {
+		return []string{
+			a.Advisor, n(a.Verdicts.Block), n(a.Verdicts.ProceedWithFixes), n(a.Verdicts.LGTM),
+			fmt.Sprintf("%d/%d", a.MeanUsed, a.Cap), n(a.Overruns), figure.Tokens(a.Tokens), figure.Median(a.Latency),
+		}
+	})
+	section(out, s.Recurring, []string{"KEEPS COMING BACK", "CONSULTS", "ROUNDS", "BLOCKS", "LAST"}, func(r history.Recurring) []string {
+		return []string{clip(r.Artifact, 60), n(r.Consults), n(r.Rounds), n(r.Blocks), r.Last.Local().Format(figure.Minute)}
+	})
+	section(out, s.Exceptions, []string{"EXCEPTION", "TIME", "BY", "ON", "REASON"}, func(x history.Exception) []string {
+		return []string{x.Kind, x.Time.Local().Format(figure.Minute), x.By, clip(x.Subject, 32), clip(x.Reason, 60)}
+	})
+}
+
+// section prints a table after an empty line, unless it would have no rows.
+func section[T any](out *printer, items []T, header []string, row func(T) []string) {
+	if len(items) == 0 {
+		return
+	}
+	rows := make([][]string, len(items))
+	for i, item := range items {
+		rows[i] = row(item)
+	}
+	out.f("\n")
+	out.table(header, rows)
+}
