@@ -27,6 +27,8 @@ try {
   await call("list_skill_categories", {}, /invoice-rounding/)
   await call("get_skill_details", { id: "invoice-rounding" }, /Use integers/)
   await call("skill_list", { search: "ROUNDING" }, /invoice-rounding/)
+  await call("record_skill_use", { name: "invoice-rounding", source: "local", success: true }, /invoice-rounding/)
+  await call("suggest_skills", { show: "invoice-rounding" }, /Use integers/)
   await call("check", {}, /--trigger schema/)
   await call("gate", {}, /missing/)
   const task = await call("task", { action: "create", title: "tidy up" }, /tidy up/)
