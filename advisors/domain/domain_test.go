@@ -17,6 +17,7 @@ func TestLayouts(t *testing.T) {
 		"db/migrate/20240101_create_users.rb":                "users|users|migration",
 		"api/v2/search/handler.py":                           "search||Python code",
 		"services/user-profile/":                             "user profile||file",
+		"src/components/Button.tsx":                          "|button|React code",
 		"main.go":                                            "||Go code",
 		"vendor/github.com/lib/pq/conn.go":                   "||Go code",
 		"docs/billing.md":                                    "||docs",

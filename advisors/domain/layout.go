@@ -13,9 +13,11 @@ const (
 	containers = " app apps backend client cmd crates domain domains features frontend internal java kotlin lib libs main modules packages " +
 		"pkg resources scala server services source sources src web "
 	// layers say how code is built or checked, and not what it is about.
-	layers = " __tests__ api base bin common component components config configs controller controllers core db e2e entities handler handlers helper helpers " +
-		"hooks impl index init job jobs migrate migration migrations mod model models pages repositories repository route router routes schema schemas " +
-		"script scripts serializers service shared spec specs template templates test tests type types unit integration util utils view views "
+	layers = tooling + "__tests__ api base controller controllers core db e2e entities handler handlers impl index init integration job jobs " +
+		"migrate migration migrations mod model models pages repositories repository route router routes schema schemas " +
+		"serializers service spec specs template templates test tests unit view views "
+	// tooling are the layers whose files are not named after a domain either.
+	tooling = " bin common component components config configs helper helpers hooks script scripts shared type types util utils "
 	// foreign folders hold no code of the project's own.
 	foreign = " build dist doc docs node_modules target testdata third_party vendor "
 	// verbs and their like surround the subject in the name of a file.
@@ -50,7 +52,7 @@ func Infer(file string) (domain, entity string) {
 			return strings.Join(Words(folders[i]), " "), entity
 		}
 	}
-	if len(folders) == 0 {
+	if len(folders) == 0 || len(entity) < 3 || slices.ContainsFunc(folders, func(f string) bool { return among(tooling, strings.ToLower(f)) }) {
 		return "", entity
 	}
 	return entity, entity

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/counsel/counsel/advisors/domain"
 	"github.com/counsel/counsel/engine/fault"
 	"github.com/counsel/counsel/engine/internal/adopted"
 	"github.com/counsel/counsel/ssot/adoption"
@@ -155,7 +156,7 @@ func (s *Suggester) Graduate(ctx context.Context, name string, opts GraduateOpti
 }
 
 func (s *Suggester) bringIn(ctx context.Context, t adoption.Tally, opts GraduateOptions) (Installation, error) {
-	name := strings.ToLower(t.Skill)
+	name := domain.Slug(t.Skill)
 	dir, err := s.vacancy(ctx, name, opts.Into)
 	if err != nil {
 		return Installation{}, err

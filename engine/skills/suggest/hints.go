@@ -27,6 +27,8 @@ const (
 	skillsPerTopic = 2
 	// leastFit is how likely a skill must be to suit a topic. Its rivals do not count against it: a list can hold them too.
 	leastFit = 0.3
+	// clearFit is what it takes of a skill that has only part of the topic's name.
+	clearFit = 0.6
 	maxGaps  = 3
 	// gapFit puts a gap behind the skills that can be used.
 	gapFit = 0.1
@@ -92,11 +94,28 @@ func suiting(ctx context.Context, in installed, t domain.Topic) ([]rank.Match, e
 			return nil, err
 		}
 		for _, m := range matches {
-			suits := m.Named || m.Fit >= leastFit && m.Overlap > 0
-			if suits && len(found) < skillsPerTopic && !slices.ContainsFunc(found, func(f rank.Match) bool { return f.ID == m.ID }) {
+			if suits(m, t) && len(found) < skillsPerTopic && !slices.ContainsFunc(found, func(f rank.Match) bool { return f.ID == m.ID }) {
 				found = append(found, m)
 			}
 		}
 	}
 	return found, nil
+}
+
+// suits is stricter than routing. A topic's name is a word or two, which some skill in a large library matches in passing;
+// that would hide a gap.
+func suits(m rank.Match, t domain.Topic) bool {
+	const wholeWord = 0.9 // Another word for the same thing counts half.
+	switch {
+	case m.Named:
+		return true
+	case m.Fit < leastFit:
+		return false
+	case domain.Mentions(m.ID, t.Subject()):
+		return true
+	case t.Minor && t.Origin == domain.FromLayout || m.Overlap < wholeWord:
+		return false
+	default:
+		return m.Fit >= clearFit || t.Kind == domain.Request || m.Overlap >= wholeWord*float64(len(domain.Words(t.Subject())))
+	}
 }
