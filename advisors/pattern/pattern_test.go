@@ -97,6 +97,33 @@ func TestChanceAndAPlantedWorkflow(t *testing.T) {
 	}
 }
 
+// A short workflow of everyday steps needs more than five occurrences: chance gives some such sequence that many.
+func TestShorterWorkflows(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name           string
+		calls          []Call
+		runs, required int
+	}{
+		{"four everyday steps", workflow[:4], 5, 180},
+		{"three steps, one of them its own", []Call{workflow[0], run("rails db:migrate"), workflow[2]}, 5, 190},
+		{"three everyday steps", workflow[:3], 12, 195},
+	} {
+		first := 0
+		for seed := range uint64(200) {
+			r := rand.New(rand.NewPCG(seed, 1))
+			runs := randomRuns(r, agents["even"], 50)
+			plant(r, runs[:c.runs], c.calls)
+			if found := mine(runs); len(found) > 0 && slices.EqualFunc(found[0].Labels(), c.calls, func(label string, c Call) bool { return label == c.label() }) {
+				first++
+			}
+		}
+		if t.Logf("%s, in %d runs: first in %d of 200 histories", c.name, c.runs, first); first < c.required {
+			t.Fail()
+		}
+	}
+}
+
 func TestWorkflowsAreToldOnce(t *testing.T) {
 	t.Parallel()
 	r := rand.New(rand.NewPCG(1, 2))
