@@ -17,6 +17,7 @@ import (
 	"github.com/counsel/counsel/engine/project"
 	"github.com/counsel/counsel/engine/skills"
 	"github.com/counsel/counsel/policies"
+	"github.com/counsel/counsel/ssot"
 )
 
 // Status is how a check came out.
@@ -108,6 +109,12 @@ func (e *examination) store(ctx context.Context) error {
 	if !has {
 		e.note(OK, "", "none yet; the first consult creates it")
 		return nil
+	}
+	if location, _ := e.w.StoreLocation(); ssot.IsServer(location) {
+		if _, lasting := e.w.ProjectID(ctx); !lasting {
+			e.note(Warn, "run `counsel init` in a full clone, and commit "+workspace.IDPath,
+				"this clone cannot see the project's first commit, so it shares no rounds with the others")
+		}
 	}
 	v, err := history.New(e.p).Verify(ctx)
 	switch {

@@ -38,6 +38,8 @@ const (
 	maxSkills = 3
 	// leastFit is how likely a skill must be to suit. Its rivals do not count against it: a handoff can hold them too.
 	leastFit = 0.3
+	// protocolSkill teaches an executor to consult, which it has just done. It names every trigger, so it would match them all.
+	protocolSkill = "advisor-consult"
 )
 
 // matchingSkills ranks the role's purpose by itself, where a long question cannot drown it, and then the question with and
@@ -60,7 +62,7 @@ func matchingSkills(ctx context.Context, r *router.Router, v *library.View, req 
 			if err != nil {
 				return nil, err
 			}
-			if e := found[m.ID]; e.Kind == library.Skill && !slices.ContainsFunc(skills, func(s Skill) bool { return s.ID == m.ID }) {
+			if e := found[m.ID]; e.Kind == library.Skill && e.ID != protocolSkill && !slices.ContainsFunc(skills, func(s Skill) bool { return s.ID == m.ID }) {
 				skills = append(skills, Skill{ID: e.ID, Description: e.Description, Path: r.Shown(e.Path), Confidence: round(m.Fit)})
 				q.take--
 			}
