@@ -25,7 +25,9 @@ const (
 )
 
 // declarable lists the types that a file may use.
-func declarable() []Type { return []Type{DependsOn, PrerequisiteFor, Enhances, Siblings, ConflictsWith} }
+func declarable() []Type {
+	return []Type{DependsOn, PrerequisiteFor, Enhances, Siblings, ConflictsWith}
+}
 
 // band is the usual weight of a declared edge.
 func (t Type) band() (low, high float64) {

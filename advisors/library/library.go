@@ -41,6 +41,8 @@ type Library struct {
 	db *sql.DB
 	// opened is the file that db has open, or nil if the index is in memory.
 	opened fs.FileInfo
+
+	graphs graphCache
 }
 
 // New does no I/O: the index is opened when first needed.
@@ -94,17 +96,23 @@ CREATE INDEX files_by_slot ON files (slot);
 CREATE INDEX files_serving ON files (n) WHERE serves;
 CREATE TABLE texts (n INTEGER PRIMARY KEY, frontmatter BLOB, body TEXT NOT NULL);
 CREATE TABLE profiles (n INTEGER PRIMARY KEY, profile BLOB);
+CREATE TABLE links (n INTEGER PRIMARY KEY, name TEXT NOT NULL, skill_id TEXT NOT NULL, metadata BLOB, mentions TEXT NOT NULL);
+CREATE INDEX links_by_name ON links (name);
+CREATE INDEX links_by_skill_id ON links (skill_id);
 CREATE TABLE blocks (key INTEGER PRIMARY KEY, data BLOB NOT NULL);`
 
 // format is stored with the index. Raise the first number when the schema changes, or how a file is read.
-const format = 3000 + rank.Format
+const format = 4000 + rank.Format
 
 // open connects to the index. Unless told to create it, it leaves l.db nil if there is none.
 func (l *Library) open(ctx context.Context, create bool) error {
-	if l.db != nil {
+	if l.db != nil && !l.replaced() {
 		return nil
 	}
-	var err error
+	err := l.close()
+	if err != nil {
+		return err
+	}
 	if l.opened, err = os.Stat(l.path); err != nil {
 		if !create {
 			return nil
@@ -129,7 +137,9 @@ func (l *Library) sweep() {
 	for _, e := range entries {
 		if ours, _ := filepath.Match("skills-????????????.db", e.Name()); ours {
 			if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > 30*24*time.Hour {
-				remove(filepath.Join(l.opts.StateDir, e.Name()))
+				index := filepath.Join(l.opts.StateDir, e.Name())
+				remove(index)
+				_, _ = os.Remove(leasePath(index)), os.Remove(index+SeenSuffix)
 			}
 		}
 	}
@@ -157,7 +167,7 @@ func (l *Library) healing(ctx context.Context, work func() error) error {
 			return err
 		}
 		_ = l.close()
-		if attempt < 2 && !sqlite.IsReadOnly(err) && !sqlite.IsBusy(err) {
+		if attempt < 2 && !sqlite.IsReadOnly(err) && !sqlite.IsBusy(err) && !errors.Is(err, ErrBusy) {
 			// Another process may have replaced the file already.
 			if now, statErr := os.Stat(l.path); statErr == nil && l.opened != nil && os.SameFile(now, l.opened) {
 				remove(l.path)
@@ -202,7 +212,9 @@ func (l *Library) Read(ctx context.Context, check Check, read func(*View) error)
 		if err != nil || current {
 			return err
 		}
-		if _, err := l.scan(ctx, ScanOptions{}, true); err != nil {
+		if _, err := l.scan(ctx, ScanOptions{}, true); errors.Is(err, ErrBusy) {
+			return l.readBehind(ctx, read)
+		} else if err != nil {
 			return err
 		}
 		return l.view(ctx, func(v *View) error { return v.run(read) })

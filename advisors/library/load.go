@@ -73,6 +73,7 @@ type loaded struct {
 	meta, frontmatter []byte
 	body              string
 	profile           rank.Profile
+	links             links
 }
 
 func (f found) load(a *rank.Analyzer, oldHash string) loaded {
@@ -90,6 +91,9 @@ func (f found) load(a *rank.Analyzer, oldHash string) loaded {
 	}
 	if err == nil {
 		out.frontmatter, err = json.Marshal(file.Frontmatter)
+	}
+	if err == nil {
+		out.links, err = f.links(src, file)
 	}
 	if err != nil {
 		out.broken, out.notes = true, []string{err.Error()}

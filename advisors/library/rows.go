@@ -64,8 +64,8 @@ func (s *scanner) vacate(r *record) {
 
 func (s *scanner) delete(r record) error {
 	s.vacate(&r)
-	for _, query := range []string{"DELETE FROM files WHERE n = ?", "DELETE FROM texts WHERE n = ?", "DELETE FROM profiles WHERE n = ?"} {
-		if err := s.exec(query, r.n); err != nil {
+	for _, table := range []string{"files", "texts", "profiles", "links"} {
+		if err := s.exec("DELETE FROM "+table+" WHERE n = ?", r.n); err != nil {
 			return err
 		}
 	}
@@ -96,6 +96,9 @@ func (s *scanner) store(f *file, content loaded) error {
 	}
 	f.was = f.record
 	if err := s.exec("INSERT INTO texts VALUES (?, ?, ?)", f.n, content.frontmatter, content.body); err != nil {
+		return err
+	}
+	if err := s.exec("INSERT INTO links VALUES (?, ?, ?, ?, ?)", f.n, f.name, content.links.skillID, content.links.metadata, content.links.mentions); err != nil {
 		return err
 	}
 	return s.exec("INSERT INTO profiles VALUES (?, ?)", f.n, []byte(content.profile))

@@ -19,6 +19,8 @@ type ScanOptions struct {
 	Strict bool
 	// Force reads every file again, builds the index anew and raises the generation.
 	Force bool
+	// Rehash compares the content of every file, for a change that left its size and times as they were.
+	Rehash bool
 }
 
 // Report is what a scan found, and what it changed.
@@ -43,7 +45,7 @@ type Change struct{ ID, Path, OldHash, NewHash string }
 func (l *Library) Scan(ctx context.Context, opts ScanOptions) (report Report, err error) {
 	err = l.healing(ctx, func() (err error) {
 		report, err = l.scan(ctx, opts, false)
-		return err
+		return final(err)
 	})
 	return report, err
 }
@@ -78,12 +80,17 @@ func (l *Library) scan(ctx context.Context, opts ScanOptions, automatic bool) (R
 			return Report{}, err
 		}
 	}
+	release, err := l.lease(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	defer release()
 	v, err := l.begin(ctx, false)
 	if err != nil {
 		return Report{}, err
 	}
 	defer v.end()
-	if automatic && v.snapshot().holds() {
+	if automatic && !opts.Rehash && v.snapshot().holds() {
 		return Report{}, nil // another process scanned while this one waited for the lock
 	}
 	if w == nil || v.generation > 0 {
@@ -101,12 +108,7 @@ func (s *scanner) apply(w *walk, automatic bool, progress func(done, total int))
 	if err != nil {
 		return err
 	}
-	before := map[string]Change{}
-	for path, r := range known {
-		if r.status == Active {
-			before[r.id] = Change{ID: r.id, Path: path, OldHash: r.hash}
-		}
-	}
+	before := registryOf(known)
 	if s.opts.Force {
 		s.catalog = &rank.Catalog{}
 	}
@@ -148,7 +150,7 @@ func (s *scanner) readChanged(files []*file, progress func(done, total int)) err
 		if s.opts.Force {
 			f.hash = ""
 		}
-		if f.hash == "" || f.found.stamp != f.record.stamp || f.found.stamp == unsettled {
+		if f.hash == "" || s.opts.Rehash || f.found.stamp != f.record.stamp || f.found.stamp == unsettled {
 			suspects = append(suspects, f)
 		}
 	}
@@ -248,27 +250,13 @@ func (s *scanner) index(files []*file) error {
 }
 
 // compare counts the files, and lists how the active ones differ from before.
-func (s *scanner) compare(before map[string]Change, files []*file) {
-	r := &s.report
+func (s *scanner) compare(before Registry, files []*file) {
+	r, now := &s.report, make(Registry, len(files))
 	for _, f := range files {
-		if f.status != Active {
-			r.Skipped++
-			continue
+		if f.status == Active {
+			now[f.id] = Version{f.path, f.hash}
 		}
-		r.Loaded++
-		old, existed := before[f.id]
-		switch change := (Change{f.id, f.path, old.OldHash, f.hash}); {
-		case !existed:
-			r.Added = append(r.Added, change)
-		case old.OldHash != f.hash || old.Path != f.path:
-			r.Updated = append(r.Updated, change)
-		}
-		delete(before, f.id)
 	}
-	for _, gone := range before {
-		r.Removed = append(r.Removed, gone)
-	}
-	for _, changes := range [][]Change{r.Added, r.Updated, r.Removed} {
-		slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.ID, b.ID) })
-	}
+	r.Loaded, r.Skipped = len(now), len(files)-len(now)
+	r.Added, r.Updated, r.Removed = now.Since(before)
 }

@@ -47,6 +47,7 @@ type View struct {
 	tx *sql.Tx
 	// failed is set when the index, rather than the caller, caused an error.
 	failed bool
+	behind bool
 
 	generation, scanned int64
 	catalog             *rank.Catalog
@@ -151,9 +152,10 @@ func (v *View) ScannedAt() time.Time {
 }
 
 // Paths lists every file and folder whose change could change the library, with those that do not exist yet.
-func (v *View) Paths() []string {
-	var paths []string
-	for path, was := range v.snapshot().all() {
+func (v *View) Paths() []string { return v.snapshot().paths() }
+
+func (s snapshot) paths() (paths []string) {
+	for path, was := range s.all() {
 		if was != baseMark {
 			paths = append(paths, path)
 		}
