@@ -3,7 +3,6 @@ package skills
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -117,24 +116,12 @@ const evalDepth = 16
 // Eval routes each case, and measures the answers against the labels.
 func (l *Library) Eval(ctx context.Context, cases []Case) (Evaluation, error) {
 	return read(ctx, l, func(v *library.View) (Evaluation, error) {
-		e := Evaluation{Bands: []BandResult{{Band: High}, {Band: Medium}, {Band: Low}, {Band: None}}, Misses: []Miss{}, Unknown: []string{}}
-		ids := map[string]string{}
+		e := Evaluation{Bands: []BandResult{{Band: High}, {Band: Medium}, {Band: Low}, {Band: None}}, Misses: []Miss{}}
+		cases, unknown, err := withIDs(v, cases)
+		if e.Unknown = unknown; err != nil {
+			return e, err
+		}
 		for _, c := range cases {
-			c.Expect = append([]string{}, c.Expect...)
-			for i, label := range c.Expect {
-				if _, seen := ids[label]; !seen {
-					entry, _, err := v.Resolve(label)
-					if err != nil {
-						return e, err
-					}
-					if ids[label] = ""; entry != nil {
-						ids[label] = entry.ID
-					} else {
-						e.Unknown = append(e.Unknown, label)
-					}
-				}
-				c.Expect[i] = cmp.Or(ids[label], label)
-			}
 			route, err := l.route(ctx, v, c.Prompt, evalDepth)
 			if err != nil {
 				return e, err
@@ -151,7 +138,7 @@ func (e *Evaluation) count(c Case, route Route) {
 	band := &e.Bands[slices.IndexFunc(e.Bands, func(b BandResult) bool { return b.Band == route.Band })]
 	e.Cases++
 	band.Cases++
-	if slices.Contains(c.Expect, route.Skill) && route.Skill != "" || len(c.Expect) == 0 && route.Skill == "" {
+	if c.isMetBy(route) {
 		band.Right++
 	} else {
 		e.Misses = append(e.Misses, Miss{c, route.Skill, route.Confidence})

@@ -122,6 +122,19 @@ type LaneScore struct {
 	Share float64 `json:"share"`
 }
 
+// LaneWeights returns the weight of each lane, by name, as the settings have it.
+func (l *Library) LaneWeights() (map[string]float64, error) {
+	weights := map[string]float64{}
+	settings, err := l.router.Settings()
+	if err != nil {
+		return weights, err
+	}
+	for lane, weight := range router.Weights(settings.Skills) {
+		weights[rank.Lane(lane).String()] = weight
+	}
+	return weights, nil
+}
+
 // routeDepth is how many matches a route looks at: the skill and its alternatives.
 const routeDepth = 4
 

@@ -59,7 +59,7 @@ func (l *Library) Scan(ctx context.Context, opts ScanOptions) (Scan, error) {
 	if err := l.checkPaths(); err != nil {
 		return Scan{}, err
 	}
-	report, err := l.router.Scan(ctx, library.ScanOptions(opts))
+	report, err := l.router.Scan(ctx, library.ScanOptions{Strict: opts.Strict, Force: opts.Force})
 	scan := Scan{
 		Loaded: report.Loaded, Skipped: report.Skipped, Pruned: report.Pruned, TotalOnDisk: report.Loaded + report.Skipped, Read: report.Read,
 		Problems: []Problem{}, Added: l.changes(report.Added), Updated: l.changes(report.Updated), Removed: l.changes(report.Removed),
@@ -68,7 +68,7 @@ func (l *Library) Scan(ctx context.Context, opts ScanOptions) (Scan, error) {
 	for _, p := range report.Problems {
 		scan.Problems = append(scan.Problems, Problem{l.router.Shown(p.Path), p.Message})
 	}
-	return scan, err
+	return scan, busy(err)
 }
 
 func (l *Library) changes(all []library.Change) []Change {
@@ -104,13 +104,17 @@ type Status struct {
 
 // Status only looks: it never scans, creates or repairs the index.
 func (l *Library) Status(ctx context.Context) (Status, error) {
+	return l.status(ctx, func(*library.View) error { return nil })
+}
+
+func (l *Library) status(ctx context.Context, also func(*library.View) error) (Status, error) {
 	if err := l.checkPaths(); err != nil {
 		return Status{}, err
 	}
 	status := Status{Index: l.router.IndexPath()}
 	freshness, err := l.router.Look(ctx, func(v *library.View) error {
 		status.Generation, status.Skills, status.ScannedAt = v.Generation(), v.Count(), v.ScannedAt()
-		return nil
+		return also(v)
 	})
 	if status.Freshness = Freshness(freshness); err != nil {
 		status.Reason = err.Error()

@@ -89,6 +89,7 @@ func (r *Router) Rank(ctx context.Context, v *library.View, q Query) ([]rank.Mat
 	if client := r.embedder(); client != nil && !q.Offline {
 		opts.Sources = append(opts.Sources, r.semantic(ctx, v, client, q.Text))
 	}
+	opts.Sources = append(opts.Sources, rank.Source{Lane: rank.Graph, Score: v.Spread}) // last, as it spreads what the others found
 	return v.Rank(q.Text, opts)
 }
 
