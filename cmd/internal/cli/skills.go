@@ -9,6 +9,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
+	"github.com/counsel/counsel/cmd/internal/daemon"
 	"github.com/counsel/counsel/engine/project"
 	"github.com/counsel/counsel/engine/skills"
 )
@@ -41,10 +42,15 @@ at home and in plugins. Every command sees the files as they are now.`,
 
 // withSkills makes a command's RunE from a function that needs the skill library, with the folders of -p.
 func (a *app) withSkills(run func(ctx context.Context, lib *skills.Library, args []string) error) func(*cobra.Command, []string) error {
+	return a.withClient(func(ctx context.Context, lib *daemon.Client, args []string) error { return run(ctx, lib.Library, args) })
+}
+
+// withClient is withSkills for a command that the daemon can serve.
+func (a *app) withClient(run func(ctx context.Context, lib *daemon.Client, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		paths, _ := cmd.Flags().GetStringArray("path") // a command without the flag has no extra folders
 		return a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			return run(ctx, skills.New(p, skills.WithPaths(paths...), skills.WithWarnings(a.warnOnce()), skills.WithProgress(a.scanProgress())), args)
+			return run(ctx, daemon.Skills(p, daemon.Options{Paths: paths, Warn: a.warnOnce(), Progress: a.scanProgress()}), args)
 		})(cmd, args)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/counsel/counsel/cmd/internal/daemon"
 	"github.com/counsel/counsel/engine/skills"
 )
 
@@ -34,7 +35,7 @@ With - as TEXT, the request is read from stdin.`,
 		Example: `  counsel skills route "fix a bug"
   counsel skills route --explain "why is this query slow?"`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: a.withSkills(func(ctx context.Context, lib *skills.Library, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, lib *daemon.Client, args []string) error {
 			request, err := a.requestText(args)
 			if err != nil {
 				return err
@@ -129,7 +130,7 @@ func (a *app) skillsSearchCommand() *cobra.Command {
 			}
 			return cobra.MinimumNArgs(1)(cmd, args)
 		},
-		RunE: a.withSkills(func(ctx context.Context, lib *skills.Library, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, lib *daemon.Client, args []string) error {
 			text, err := a.requestText(args)
 			if err != nil {
 				return err

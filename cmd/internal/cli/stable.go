@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/counsel/counsel/cmd/internal/stable"
+)
+
+var _ = registerStable()
+
+func registerStable() bool {
+	for _, c := range stable.Commands() {
+		register(groupStable, func(a *app) *cobra.Command { return a.stableCommand(c) })
+	}
+	return true
+}
+
+// stableCommand leaves the flags to the command: its --json is the input, and even a usage error comes in its envelope.
+func (a *app) stableCommand(c stable.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: c.ID, Aliases: c.Spellings(), Short: c.Short, Example: "  " + c.Example, DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return exit(c.Main(cmd.Context(), stable.Process{Args: args, Env: a.Env, Stdin: a.Stdin, Stdout: a.Stdout, Stderr: a.Stderr, Plain: plain}))
+		},
+	}
+	cmd.SetHelpFunc(func(*cobra.Command, []string) { _, _ = fmt.Fprint(a.Stdout, c.Help()) })
+	return cmd
+}
