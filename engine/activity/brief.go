@@ -2,26 +2,24 @@ package activity
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/counsel/counsel/engine/project"
 	"github.com/counsel/counsel/engine/skills"
-	"github.com/counsel/counsel/triggers/change"
 )
 
-const (
-	// maxPrompt is how much of a prompt is routed; the rest is pasted material.
-	maxPrompt = 10_000
-	// maxSkillID keeps a brief within 80 tokens, and an ambiguous one within 120.
-	maxSkillID = 80
-)
+// maxPrompt is how much of a prompt is routed; the rest is pasted material.
+const maxPrompt = 10_000
+
+// Recommender is a *skills.Library, or what stands in front of one.
+type Recommender interface {
+	Recommend(ctx context.Context, request string, opts skills.RecommendOptions) (skills.Recommendation, error)
+}
 
 // Brief returns the line that names the skill for a prompt, or "" if none fits
-// well. The prompt is neither stored nor sent anywhere.
-func (a *Watcher) Brief(ctx context.Context, prompt string) (string, error) {
+// well. The prompt is not stored, nor with skills.Offline sent anywhere.
+func (a *Watcher) Brief(ctx context.Context, from Recommender, prompt string) (string, error) {
 	prompt = strings.TrimSpace(prompt)
 	if prompt = strings.ToValidUTF8(prompt[:min(len(prompt), maxPrompt)], ""); !isRequest(prompt) {
 		return "", nil
@@ -30,26 +28,8 @@ func (a *Watcher) Brief(ctx context.Context, prompt string) (string, error) {
 	if err != nil || !settings.Hooks.Brief {
 		return "", err
 	}
-	matches, err := skills.New((*project.Project)(a.w), skills.Offline()).Rank(ctx, prompt, 2)
-	if err != nil {
-		return "", err
-	}
-	high := settings.Skills.Bands.High
-	var named []string
-	for _, m := range matches {
-		// Skills in a tie halve each other's confidence, however well both fit.
-		if (m.Confidence >= high || m.Tied && m.Fit >= high) && len(m.Skill) <= maxSkillID {
-			named = append(named, fmt.Sprintf("%s %.2f/%.2f", change.Word(change.Quote(m.Skill)), m.Confidence, m.Uncertainty))
-		}
-	}
-	switch len(named) {
-	case 0:
-		return "", nil
-	case 1:
-		return "Advisor: live; use " + named[0] + " pass.", nil
-	default:
-		return "Advisor: live; ambiguous: " + strings.Join(named, " vs ") + " pass.", nil
-	}
+	r, err := from.Recommend(ctx, prompt, skills.RecommendOptions{})
+	return r.Brief(), err
 }
 
 // isRequest is false for a slash command, for a short acknowledgement, and for a

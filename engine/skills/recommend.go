@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/counsel/counsel/advisors/library"
@@ -131,27 +130,31 @@ func (r *Recommendation) pairUncertainty(matches []Match) (uncertainty float64, 
 	return round(1 - (chance(matches[0])+chance(matches[1]))/max(1, total)), true
 }
 
-// briefID bounds an id in a brief, which must stay within 80 tokens, or 120 if it names two.
-const briefID = 80
+// maxBriefID keeps a brief within 80 tokens, and one that names two skills within 120.
+const maxBriefID = 80
 
 // Brief is the recommendation as one line for an agent's prompt, or "" if there is none.
 func (r Recommendation) Brief() string {
-	if len(r.Skills) == 0 {
-		return ""
-	}
-	freshness := r.Freshness
+	freshness, count := r.Freshness, 1
 	if r.Degraded {
 		freshness = Stale
 	}
-	say := func(s Recommended) string {
-		id := shellWord(change.Quote(s.Skill)) // a folder's name must not pass for instructions
-		if len(id) > briefID {
-			id = strings.ToValidUTF8(id[:briefID], "") + "…"
+	if r.Ambiguous {
+		count = 2
+	}
+	var named []string
+	for _, s := range r.Skills[:min(count, len(r.Skills))] {
+		// Quoted, a folder's name cannot pass for instructions.
+		if id := shellWord(change.Quote(s.Skill)); len(id) <= maxBriefID {
+			named = append(named, fmt.Sprintf("%s %.2f/%.2f", id, s.Confidence, s.Uncertainty))
 		}
-		return fmt.Sprintf("%s %.2f/%.2f", id, s.Confidence, s.Uncertainty)
 	}
-	if r.Ambiguous && len(r.Skills) > 1 {
-		return fmt.Sprintf("Advisor: %s; ambiguous: %s vs %s pass.", freshness, say(r.Skills[0]), say(r.Skills[1]))
+	switch len(named) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf("Advisor: %s; use %s pass.", freshness, named[0])
+	default:
+		return fmt.Sprintf("Advisor: %s; ambiguous: %s vs %s pass.", freshness, named[0], named[1])
 	}
-	return fmt.Sprintf("Advisor: %s; use %s pass.", freshness, say(r.Skills[0]))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/counsel/counsel/engine/fault"
+	"github.com/counsel/counsel/engine/internal/atomicfile"
 )
 
 // errEdited means that a file of counsel's holds someone else's work too.
@@ -114,7 +115,7 @@ func (e *edit) save(root string) error {
 	var err error
 	switch e.action() {
 	case Created, Updated:
-		err = replaceFile(e.target, e.after)
+		err = atomicfile.Replace(e.target, e.after) // a running host may be watching it
 	case Removed:
 		err = os.Remove(e.target)
 		// Remove refuses the first folder that still holds something.
@@ -127,25 +128,4 @@ func (e *edit) save(root string) error {
 		return fault.New(fault.Runtime, "write_failed", "cannot write %s: %w", e.path, err).WithHint("make it writable, and run this again")
 	}
 	return nil
-}
-
-// replaceFile swaps the file in whole, because a running host may be watching it.
-func replaceFile(path string, data []byte) error {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	tmp, err := os.CreateTemp(filepath.Dir(path), ".counsel-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(tmp.Name())
-	_, err = tmp.Write(data)
-	if err := errors.Join(err, tmp.Chmod(mode), tmp.Sync(), tmp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(tmp.Name(), path)
 }

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/counsel/counsel/cmd/internal/daemon"
 	"github.com/counsel/counsel/engine/doctor"
 	"github.com/counsel/counsel/engine/project"
 )
@@ -24,12 +26,24 @@ Exit status: 0 if no check fails, even with warnings; otherwise 1.`,
 		Args:    cobra.NoArgs,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
 			report := doctor.Examine(ctx, p)
+			if check, relevant := daemonCheck(daemon.Skills(p, daemon.Options{}).Daemon(ctx)); relevant {
+				report.Checks = append(report.Checks, check)
+			}
 			if err := a.print(report, func(out *printer) { printChecks(out, report.Checks) }); err != nil || report.OK {
 				return err
 			}
 			return exit(1)
 		}),
 	}
+}
+
+// daemonCheck is not relevant with no daemon, since nothing needs one.
+func daemonCheck(s daemon.Status) (_ doctor.Check, relevant bool) {
+	check := doctor.Check{Name: "daemon", Status: doctor.OK, Detail: fmt.Sprintf("%s, as process %d", s.State, s.PID)}
+	if s.State == daemon.Hung || s.State == daemon.OtherBuild {
+		check.Status, check.Fix = doctor.Warn, "run `counsel daemon start`, which replaces it"
+	}
+	return check, s.Running
 }
 
 func printChecks(out *printer, checks []doctor.Check) {

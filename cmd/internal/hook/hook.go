@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/counsel/counsel/cmd/internal/daemon"
 	"github.com/counsel/counsel/engine/activity"
 	"github.com/counsel/counsel/engine/project"
 	"github.com/counsel/counsel/policies"
@@ -170,7 +171,7 @@ func respond(ctx context.Context, e event, opts project.Options) (reply, error) 
 	watcher := activity.New(p)
 	switch e.moment {
 	case prompted:
-		brief, err := watcher.Brief(ctx, e.prompt)
+		brief, err := watcher.Brief(ctx, daemon.Skills(p, daemon.Options{Hook: true}), e.prompt)
 		return reply{text: brief}, err
 	case beforeTool:
 		warning, err := watcher.BeforeCommand(ctx, e.call.Run, e.call.Command)

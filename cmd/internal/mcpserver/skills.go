@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/counsel/counsel/cmd/internal/daemon"
 	"github.com/counsel/counsel/engine/project"
 	"github.com/counsel/counsel/engine/skills"
 )
@@ -23,7 +24,7 @@ type routeInput struct {
 }
 
 func routeSkill(ctx context.Context, p *project.Project, in routeInput) (answer, error) {
-	route, err := skills.New(p).Route(ctx, in.Query)
+	route, err := daemon.Skills(p, daemon.Options{}).Route(ctx, in.Query)
 	if route.Skill == "" {
 		return answer{"No skill fits: go on without one.", route}, err
 	}
@@ -41,7 +42,7 @@ type searchInput struct {
 }
 
 func searchSkills(ctx context.Context, p *project.Project, in searchInput) (answer, error) {
-	results, err := skills.New(p).Search(ctx, in.Query, skills.SearchOptions{Limit: in.Limit, Category: in.Category})
+	results, err := daemon.Skills(p, daemon.Options{}).Search(ctx, in.Query, skills.SearchOptions{Limit: in.Limit, Category: in.Category})
 	var b strings.Builder
 	for _, r := range results {
 		fmt.Fprintf(&b, "%s (%.2f, %s): %s\n", r.ID, r.Score, r.Category, oneLine(r.Description))
