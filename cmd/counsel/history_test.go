@@ -53,15 +53,6 @@ func tamperCommand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(pgtest.Tamper(context.Background(), ts.Getenv("COUNSEL_STORE"), args[0]))
 }
 
-// decode reads a command's output.
-func decode[T any](tb testing.TB, output string) (v T) {
-	tb.Helper()
-	if err := json.Unmarshal([]byte(output), &v); err != nil {
-		tb.Errorf("%v in %.300q", err, output)
-	}
-	return v
-}
-
 // readStreams returns all of a store.
 func readStreams(tb testing.TB, location string) (all []ssot.History) {
 	tb.Helper()
@@ -84,4 +75,14 @@ func restaged(h ssot.History, id string, start ssot.Micros) ssot.Write {
 		w.Events = append(w.Events, e)
 	}
 	return w
+}
+
+// useNewStore points the sandbox at an empty store of the kind under test.
+func (s *sandbox) useNewStore() string {
+	location, err := newStore(s.tb.Context(), s.home)
+	if err != nil {
+		s.tb.Fatal(err)
+	}
+	s.env = append(s.env, "COUNSEL_STORE="+location)
+	return location
 }

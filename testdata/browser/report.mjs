@@ -1,0 +1,115 @@
+// Checks the pages that TestReportInBrowser has written, and takes their screenshots.
+import assert from "node:assert/strict";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+
+const dir = process.env.TEST_BROWSER_DIR;
+const require = createRequire(join(dir, "package.json"));
+const browser = await require("playwright-core").chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"],
+});
+after(() => browser.close());
+
+const desktop = { width: 1180, height: 1010 };
+const phone = { width: 360, height: 740 };
+
+// open fails its test if the page asks for anything but itself, or logs an error.
+async function open(t, name, options = {}) {
+  const context = await browser.newContext({ viewport: desktop, offline: true, ...options });
+  const page = await context.newPage();
+  const url = pathToFileURL(join(dir, name)).href;
+  const faults = [];
+  page.on("request", (request) => request.url() !== url && faults.push(request.url()));
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(url);
+  return page;
+}
+
+const shown = (page) => page.locator(".consult:visible").count();
+const overflow = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+const background = (page) => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+const openAll = (page) => page.evaluate(() => document.querySelectorAll("details").forEach((d) => (d.open = true)));
+
+for (const [name, options] of Object.entries({
+  light: { colorScheme: "light" },
+  dark: { colorScheme: "dark" },
+  phone: { viewport: phone, deviceScaleFactor: 2, hasTouch: true },
+})) {
+  test(`${name}: it fits, and meets the rules of accessibility`, async (t) => {
+    const page = await open(t, "sample.html", options);
+    await page.screenshot({ path: join(dir, `${name}.png`) });
+    const height = name === "phone" ? 3400 : 1700;
+    await page.screenshot({ path: join(dir, `${name}-long.png`), fullPage: true, clip: { x: 0, y: 0, width: page.viewportSize().width, height } });
+    await page.locator(".card.owner a").click();
+    await page.locator(".consult[open]").screenshot({ path: join(dir, `${name}-timeline.png`) });
+
+    await page.evaluate(require("axe-core").source);
+    const { violations } = await page.evaluate(() => axe.run({ preload: false }));
+    assert.deepEqual(violations.map((v) => `${v.id}: ${v.nodes[0].html}: ${v.nodes[0].failureSummary}`), []);
+    await openAll(page);
+    assert.equal(await overflow(page), 0);
+  });
+}
+
+test("the keyboard reaches a timeline from what needs a decision", async (t) => {
+  const page = await open(t, "sample.html");
+  assert.match(await page.locator("h2").first().innerText(), /Needs a decision/);
+  for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+  assert.match(await page.locator(".consult[open]").innerText(), /Handoff.*CONCURRENTLY.*Rebutted.*seat-2 voted.*Escalated/s);
+  for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+  assert.match(await page.locator(".handoff:visible").innerText(), /## Objective/);
+});
+
+test("search and filters", async (t) => {
+  const page = await open(t, "sample.html");
+  const all = await shown(page);
+  await page.keyboard.press("/");
+  await page.keyboard.type("concurrently QUIET");
+  assert.equal(await shown(page), 1);
+  assert.equal(await page.getByRole("status").innerText(), `1 of ${all} consults`);
+  await page.locator("[name=state]").selectOption("waived");
+  assert.equal(await shown(page), 0);
+  await page.getByRole("searchbox").fill("");
+  assert.equal(await shown(page), 1);
+  await page.locator(".card.answer a").click(); // Its consult is filtered out.
+  assert.equal(await shown(page), all);
+  await page.locator("[name=verdict]").selectOption("BLOCK");
+  assert.equal(await shown(page), await page.locator("[data-verdict=BLOCK]").count());
+  await page.getByRole("button", { name: "Clear" }).click();
+  assert.equal(await shown(page), all);
+});
+
+test("the theme follows the system until it is switched", async (t) => {
+  const page = await open(t, "sample.html", { colorScheme: "dark" });
+  const dark = await background(page);
+  await page.getByRole("button", { name: "Light theme" }).click();
+  assert.notEqual(await background(page), dark);
+});
+
+test("it can be read with no script", async (t) => {
+  const page = await open(t, "sample.html", { javaScriptEnabled: false });
+  await page.locator(".consult > summary").first().click();
+  assert.match(await page.locator(".consult[open]").innerText(), /Asked/);
+});
+
+test("markup stays text, even without the page's security policy", async (t) => {
+  const page = await open(t, "markup.html", { viewport: phone, bypassCSP: true });
+  await openAll(page);
+  assert.equal(await page.locator(".findings .text").innerText(), process.env.MARKUP);
+  assert.equal(await page.locator("#injected, img").count(), 0);
+  assert.equal(await page.evaluate(() => window.ran), undefined);
+  assert.equal(await overflow(page), 0);
+});
+
+test("an empty history says so", async (t) => {
+  const page = await open(t, "empty.html");
+  assert.match(await page.locator("main").innerText(), /Nothing is waiting.*No consults/s);
+});
