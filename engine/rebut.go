@@ -36,15 +36,7 @@ func (e *Engine) Rebut(ctx context.Context, id string, r Rebuttal) (*Result, err
 	if err != nil {
 		return nil, err
 	}
-	check := func(c *consult.Consult) error { return e.checkRebuttable(c, r) }
-	var c *consult.Consult
-	if r.DryRun {
-		if c, err = e.load(ctx, id); err == nil {
-			err = check(c)
-		}
-	} else {
-		c, err = e.act(ctx, id, check)
-	}
+	c, err := e.rebuttable(ctx, id, r)
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +50,18 @@ func (e *Engine) Rebut(ctx context.Context, id string, r Rebuttal) (*Result, err
 		revised = &m
 	}
 	return e.rebut(ctx, c, r, revised, tracer)
+}
+
+// rebuttable loads the consult that r disputes, or refuses r on record.
+func (e *Engine) rebuttable(ctx context.Context, id string, r Rebuttal) (*consult.Consult, error) {
+	if !r.DryRun {
+		return e.act(ctx, id, func(c *consult.Consult) error { return e.checkRebuttable(c, r) })
+	}
+	c, err := e.load(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return c, e.checkRebuttable(c, r)
 }
 
 func (e *Engine) checkRebuttable(c *consult.Consult, r Rebuttal) error {
@@ -163,5 +167,9 @@ func (e *Engine) disagree(ctx context.Context, q *inquiry, tracer *lineage.Trace
 	if q.Advisor != "" {
 		return e.rejectOnMerits(ctx, q, tracer.Here, "a disagreement goes to the panel, never to one advisor")
 	}
-	return e.rebut(ctx, disputed, Rebuttal{Reason: q.Question, Evidence: q.Evidence, Arbitrate: true, Call: q.Call}, revised, tracer)
+	r := Rebuttal{Reason: q.Question, Evidence: q.Evidence, Artifact: q.Artifact, Arbitrate: true, Call: q.Call}
+	if disputed, err = e.rebuttable(ctx, disputed.ID(), r); err != nil {
+		return nil, err
+	}
+	return e.rebut(ctx, disputed, r, revised, tracer)
 }

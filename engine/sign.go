@@ -22,7 +22,7 @@ import (
 // a stored LGTM is signed for the signers that the target lists now.
 func (e *Engine) sign(ctx context.Context, c *consult.Consult, round *consult.Round, basis *signoff.Basis, result *Result) error {
 	reviewed := round.Brief.Basis
-	if !round.Passed() || basis == nil || reviewed == nil || reviewed.Rule != basis.Rule || reviewed.Digest != basis.Digest {
+	if !round.Passed() || basis == nil || reviewed == nil || reviewed.Rule != basis.Rule || round.Ask.Artifact.Digest != basis.Digest {
 		return nil
 	}
 	o := round.Relayed
