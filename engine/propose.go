@@ -64,6 +64,9 @@ func (q *inquiry) propose(pick pick, tracer *lineage.Tracer) *proposal {
 		b.Question = cmp.Or(b.Question, g.gate().Question)
 	}
 	p.ask = consult.Ask{Trigger: q.trigger, Artifact: q.material.subject, Place: tracer.Here, Question: cmp.Or(masked(q.Question), b.Question), Key: key}
+	if b.Basis != nil {
+		p.ask.Rule = b.Basis.Rule
+	}
 	return p
 }
 

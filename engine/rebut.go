@@ -97,15 +97,11 @@ func (e *Engine) rebut(ctx context.Context, c *consult.Consult, r Rebuttal, revi
 		fresh.ask.Question, fresh.brief.Context, fresh.brief.Backend = p.ask.Question, p.brief.Context, p.brief.Backend
 		p = fresh
 	}
-	rule := ""
-	if p.brief.Basis != nil {
-		rule = p.brief.Basis.Rule
-	}
 	p.Call, p.rebutted = r.Call, c.ID()
 	p.brief.Masked = slices.DeleteFunc(slices.Clone(p.brief.Masked), func(spot string) bool { return !strings.HasPrefix(spot, "artifact") })
 	p.brief.Evidence, p.brief.Backend = hideSecrets(&p.brief, "evidence", r.Evidence), cmp.Or(r.Backend, p.brief.Backend)
 	p.ask.Rebuttal, p.ask.Arbitrate, p.ask.Place = hideSecrets(&p.brief, "rebuttal", r.Reason), r.Arbitrate, tracer.Here
-	p.ask.Key = digest(gist(r.Reason), r.Evidence, strconv.FormatBool(r.Arbitrate), rule)
+	p.ask.Key = digest(gist(r.Reason), r.Evidence, strconv.FormatBool(r.Arbitrate), p.ask.Rule)
 	outcome := triggers.Check(policies.Disagreement, triggers.Facts{Verdict: true})
 	p.grounds = consult.Grounds{Evidence: outcome.Evidence, Reason: outcome.Reason}
 	return e.submit(ctx, p)

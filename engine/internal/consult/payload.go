@@ -47,7 +47,9 @@ type Ask struct {
 	Place    lineage.Place    `json:"place"`
 	Question string           `json:"question"`
 	// Key is the same for two asks that put the same question.
-	Key       string `json:"key"`
+	Key string `json:"key"`
+	// Rule is the gate's review rule, where an LGTM is a sign-off.
+	Rule      string `json:"rule,omitempty"`
 	Rebuttal  string `json:"rebuttal,omitempty"`
 	Arbitrate bool   `json:"arbitrate,omitempty"`
 	// Grounds is set from the second round on; the first has a validate event.

@@ -179,13 +179,7 @@ func stored(ask Ask, candidates, open []Candidate) (owner *Consult, latest *Roun
 	answered := false
 	for _, c := range candidates {
 		isOpen := slices.ContainsFunc(open, func(o Candidate) bool { return o.Consult == c.Consult })
-		var final *Round
-		asked := false
-		for _, r := range c.Rounds {
-			if r.Ask.Artifact.Digest == ask.Artifact.Digest {
-				final, asked = r, asked || r.Ask.Key == ask.Key
-			}
-		}
+		final, asked := c.lastOn(ask)
 		if final == nil || !isOpen && !final.Passed() {
 			continue
 		}
@@ -198,6 +192,22 @@ func stored(ask Ask, candidates, open []Candidate) (owner *Consult, latest *Roun
 		return nil, nil
 	}
 	return owner, latest
+}
+
+// lastOn returns the last round on the ask's content and under its rule, and
+// whether any such round answered its question.
+func (c *Consult) lastOn(ask Ask) (last *Round, asked bool) {
+	var question string // A rebuttal's round also answers the question in dispute.
+	for _, r := range c.Rounds {
+		if r.Ask.Rebuttal == "" {
+			question = r.Ask.Key
+		}
+		if r.Ask.Artifact.Digest == ask.Artifact.Digest && r.Ask.Rule == ask.Rule {
+			// A gate's standing question is part of its rule.
+			last, asked = r, asked || ask.Key == r.Ask.Key || ask.Key == question || ask.Key == r.Ask.Rule
+		}
+	}
+	return last, asked
 }
 
 // Knows reports whether the consult has met the ask's name on the ask's branch.
