@@ -91,6 +91,9 @@ func (e *Engine) follow(route consult.Route, p *proposal) (*consult.Consult, err
 		}
 	case consult.Repeat:
 		add(machine.Retry, consult.Remark{Backend: p.Backend})
+		if !asksTheSame(c.Pending, ask) {
+			add(machine.Warn, consult.Remark{Code: "voted", Reason: "the panel had begun to vote on this content, so its other seats got the same handoff, and not the later request"})
+		}
 	case consult.Escalate:
 		add(machine.Escalate, consult.Escalation{Reason: "all three rounds are spent", Ask: ask, Brief: &brief})
 	case consult.Hold:

@@ -153,6 +153,11 @@ func (r *Round) Opinion(seat string) *Opinion {
 	return nil
 }
 
+// Voted reports whether any seat has given a verdict.
+func (r *Round) Voted() bool {
+	return slices.ContainsFunc(r.Opinions, func(o Opinion) bool { return o.Verdict != "" })
+}
+
 // Passed reports whether the round ended in an undisputed LGTM.
 func (r *Round) Passed() bool {
 	return r != nil && r.Relayed != nil && r.Relayed.Verdict == reply.LGTM && !r.Contested

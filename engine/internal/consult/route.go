@@ -104,7 +104,8 @@ func Decide(ask Ask, candidates []Candidate, now time.Time) Route {
 		return to(Await, live)
 	case live.InFlight():
 		return to(Park, live)
-	case pendingOnIt && live.Pending.Ask.Key == ask.Key:
+	case pendingOnIt && (live.Pending.Ask.Key == ask.Key || live.Pending.Voted() && live.Pending.Ask.Rule == ask.Rule):
+		// New words must not be a way to drop the votes that have been cast.
 		return to(Repeat, live)
 	case live.restarts(ask):
 		route.Close = append(route.Close, Closing{live, "the content changed after an LGTM"})
