@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/counsel/counsel/engine/internal/consult"
 	"github.com/counsel/counsel/engine/internal/machine"
 	"github.com/counsel/counsel/ssot"
 )
 
-// Retry calls again for a round that is unavailable, deferred or waived. On any
-// other consult it returns the result that there is, after waiting for a call that
-// is under way, so that racing retries make one call.
+// Retry calls again for a round that is unavailable, deferred or waived, or that
+// waits in an inbox although a backend can now be called. On any other consult it
+// returns the result that there is, after waiting for a call that is under way, so
+// that racing retries make one call.
 func (e *Engine) Retry(ctx context.Context, id string, call Call) (*Result, error) {
 	settings, err := e.w.Settings()
 	if err != nil {
@@ -32,6 +34,9 @@ func (e *Engine) Retry(ctx context.Context, id string, call Call) (*Result, erro
 func (e *Engine) retry(ctx context.Context, id string, call Call) (*Result, error) {
 	c, err := e.load(ctx, id)
 	if err != nil {
+		return nil, err
+	}
+	if _, err := e.leaveInbox(c, call); err != nil {
 		return nil, err
 	}
 	switch {
@@ -56,6 +61,22 @@ func (e *Engine) retry(ctx context.Context, id string, call Call) (*Result, erro
 		result.DryRun = call.DryRun
 	}
 	return result, err
+}
+
+// leaveInbox withdraws a handoff that waits in an inbox, if the call or the
+// settings now send its round to backends alone.
+func (e *Engine) leaveInbox(c *consult.Consult, call Call) (moved bool, err error) {
+	settings, err := e.w.Settings()
+	if err != nil || !c.InFlight() || c.Running() {
+		return false, err
+	}
+	round, brief := *c.Pending, *c.Pending.Brief
+	round.Brief, brief.Backend = &brief, cmp.Or(call.Backend, brief.Backend)
+	plan, err := seat(settings, &round)
+	if err != nil || slices.ContainsFunc(plan.seats, func(s consult.Seat) bool { return s.Inbox && round.Opinion(s.Name) == nil }) {
+		return false, err
+	}
+	return true, e.fire(c, machine.Defer, consult.Remark{Reason: "withdrawn from the inbox, as a backend can be called"})
 }
 
 // Defer puts off a consult that is unavailable, or withdraws a handoff from its

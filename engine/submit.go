@@ -42,6 +42,9 @@ func (e *Engine) route(ctx context.Context, p *proposal) (*Result, error) {
 	if route.Action == consult.Await && !p.DryRun {
 		return e.join(ctx, route.Consult, p.ask)
 	}
+	if route.Action, err = e.reseat(route, p); err != nil {
+		return nil, err
+	}
 	c, err := e.follow(route, p)
 	if err != nil {
 		return nil, err
@@ -64,6 +67,23 @@ func (e *Engine) route(ctx context.Context, p *proposal) (*Result, error) {
 		}
 	}
 	return e.answerFromStore(ctx, c, route, p)
+}
+
+// reseat lets a caller who asks the same again be heard by whom they now ask.
+func (e *Engine) reseat(route consult.Route, p *proposal) (consult.Action, error) {
+	c := route.Consult
+	switch {
+	case route.Action == consult.Park && asksTheSame(c.Pending, p.ask):
+		if moved, err := e.leaveInbox(c, p.Call); moved || err != nil {
+			return consult.Repeat, err
+		}
+	case route.Action == consult.Repeat && !c.Pending.Voted():
+		before := c.Pending.Brief
+		if p.brief.Backend == "" && before.Backend != "" || !p.sticky && p.brief.Advisor.Name != before.Advisor.Name {
+			return consult.Continue, nil
+		}
+	}
+	return route.Action, nil
 }
 
 // follow fires the events that a route calls for, up to but not including a dispatch.
