@@ -32,8 +32,9 @@ func (e *Engine) warmUp(s *policies.Settings, call Call) {
 }
 
 // dispatch sends c's packaged round. The intent is committed, with the other
-// consults' changes, before any backend is called.
-func (e *Engine) dispatch(ctx context.Context, c *consult.Consult, call Call, premise ssot.Premise, others ...*consult.Consult) (*Result, error) {
+// consults' changes, before any backend is called. basis is the round's, with the
+// signers that the target lists now.
+func (e *Engine) dispatch(ctx context.Context, c *consult.Consult, call Call, basis *signoff.Basis, premise ssot.Premise, others ...*consult.Consult) (*Result, error) {
 	settings, err := e.w.Settings()
 	if err != nil {
 		return nil, err
@@ -44,9 +45,9 @@ func (e *Engine) dispatch(ctx context.Context, c *consult.Consult, call Call, pr
 		return nil, err
 	}
 	calls := slices.ContainsFunc(plan.seats, func(s consult.Seat) bool { return !s.Inbox })
-	if round.Brief.Basis != nil {
+	if basis != nil {
 		// Whoever answers an inbox signs with their own key, so there it only warns.
-		if err := signoff.CheckKey(e.w, *e.withCurrentSigners(ctx, round.Brief.Basis, round.Ask.Artifact)); err != nil && calls && !call.DryRun {
+		if err := signoff.CheckKey(e.w, *basis); err != nil && calls && !call.DryRun {
 			return nil, err
 		} else if err != nil {
 			plan.warnings = append(plan.warnings, err.Error())
@@ -81,7 +82,7 @@ func (e *Engine) dispatch(ctx context.Context, c *consult.Consult, call Call, pr
 			return nil, err
 		}
 	}
-	result, err := e.conclude(context.WithoutCancel(ctx), c, attempt.ID)
+	result, err := e.conclude(context.WithoutCancel(ctx), c, attempt.ID, basis)
 	if result != nil {
 		result.warn(plan.warnings...)
 	}
@@ -186,7 +187,7 @@ func (e *Engine) recover(ctx context.Context, c *consult.Consult) (*consult.Cons
 }
 
 // conclude does what follows the end of an attempt, and returns its result.
-func (e *Engine) conclude(ctx context.Context, c *consult.Consult, attempt string) (*Result, error) {
+func (e *Engine) conclude(ctx context.Context, c *consult.Consult, attempt string, basis *signoff.Basis) (*Result, error) {
 	i := slices.IndexFunc(c.Rounds, func(r *consult.Round) bool { return r.Attempt.ID == attempt })
 	if i < 0 {
 		return e.present(c), nil
@@ -196,5 +197,5 @@ func (e *Engine) conclude(ctx context.Context, c *consult.Consult, attempt strin
 	if round.Contested {
 		e.notify(ctx, c, result, true)
 	}
-	return result, e.sign(ctx, c, round, e.withCurrentSigners(ctx, round.Brief.Basis, round.Ask.Artifact), result)
+	return result, e.sign(ctx, c, round, basis, result)
 }

@@ -118,7 +118,7 @@ func (e *Engine) Answer(ctx context.Context, id string, a Answer) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
-	return e.conclude(ctx, c, attempt)
+	return e.conclude(ctx, c, attempt, e.currentBasis(ctx, c))
 }
 
 func readReply(r io.Reader) (string, error) {

@@ -47,7 +47,7 @@ func (e *Engine) retry(ctx context.Context, id string, call Call) (*Result, erro
 		if result.Stored = true; call.DryRun {
 			return result, nil
 		}
-		return result, e.sign(ctx, c, last, e.withCurrentSigners(ctx, last.Brief.Basis, last.Ask.Artifact), result)
+		return result, e.sign(ctx, c, last, e.currentBasis(ctx, c), result)
 	case !c.Stalled():
 		return e.present(c), nil
 	case c.Closed != "":
@@ -56,7 +56,7 @@ func (e *Engine) retry(ctx context.Context, id string, call Call) (*Result, erro
 	if err := e.fire(c, machine.Retry, consult.Remark{Backend: call.Backend}); err != nil {
 		return nil, err
 	}
-	result, err := e.dispatch(ctx, c, call, ssot.Premise{})
+	result, err := e.dispatch(ctx, c, call, e.currentBasis(ctx, c), ssot.Premise{})
 	if result != nil {
 		result.DryRun = call.DryRun
 	}

@@ -37,7 +37,7 @@ func (e *Engine) Resolve(ctx context.Context, id string, d Decision) (*Result, e
 		}
 		r := consult.Resolution{Approved: d.Approve, By: e.w.Actor(), Reason: masked(d.Reason)}
 		if d.Approve && c.Brief().Basis != nil {
-			basis := e.withCurrentSigners(ctx, c.Brief().Basis, c.Ask().Artifact)
+			basis := e.currentBasis(ctx, c)
 			// The record goes first: a key that may not override must leave the consult escalated.
 			written, err := signoff.Override(e.w, *basis, signoff.Decision{Consult: c.ID(), By: r.By, Reason: r.Reason, Time: e.now(), Rounds: recordedRounds(c.Rounds)})
 			if err != nil {

@@ -96,6 +96,8 @@ func (e *Engine) rebut(ctx context.Context, c *consult.Consult, r Rebuttal, revi
 		}
 		fresh.ask.Question, fresh.brief.Context, fresh.brief.Backend = p.ask.Question, p.brief.Context, p.brief.Backend
 		p = fresh
+	default:
+		p.brief.Basis = e.currentBasis(ctx, c)
 	}
 	p.Call, p.rebutted = r.Call, c.ID()
 	p.brief.Masked = slices.DeleteFunc(slices.Clone(p.brief.Masked), func(spot string) bool { return !strings.HasPrefix(spot, "artifact") })

@@ -57,10 +57,11 @@ func (e *Engine) sign(ctx context.Context, c *consult.Consult, round *consult.Ro
 	return err
 }
 
-// withCurrentSigners brings a stored basis up to date with the keys that the
-// target lists now, since an answer or a decision can come days after the ask. If
-// the target cannot be read, the stored list serves; the gate has the last word.
-func (e *Engine) withCurrentSigners(ctx context.Context, basis *signoff.Basis, s consult.Subject) *signoff.Basis {
+// currentBasis is c's stored basis, if any, with the keys that the target lists
+// now, since an answer or a decision can come days after the ask. If the target
+// cannot be read, the stored list serves; the gate has the last word.
+func (e *Engine) currentBasis(ctx context.Context, c *consult.Consult) *signoff.Basis {
+	basis, s := c.Brief().Basis, c.Ask().Artifact
 	if basis == nil {
 		return nil
 	}

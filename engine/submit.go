@@ -59,7 +59,7 @@ func (e *Engine) route(ctx context.Context, p *proposal) (*Result, error) {
 		}
 	}
 	if c.State == machine.Packaged {
-		return e.dispatch(ctx, c, p.Call, premise, touched[1:]...)
+		return e.dispatch(ctx, c, p.Call, p.brief.Basis, premise, touched[1:]...)
 	}
 	if !p.DryRun {
 		if err := ledger.Save(ctx, e.w, premise, touched...); err != nil {
