@@ -2,15 +2,14 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/counsel/counsel/engine/internal/consult"
+	"github.com/counsel/counsel/engine/internal/gated"
 	"github.com/counsel/counsel/engine/internal/observed"
 	"github.com/counsel/counsel/policies"
 	"github.com/counsel/counsel/triggers"
 	"github.com/counsel/counsel/triggers/change"
-	"github.com/counsel/counsel/triggers/rules"
 )
 
 // Due is a trigger that holds now, and the command that consults on it.
@@ -71,14 +70,11 @@ func (e *Engine) dueFromChange(ctx context.Context, base string) ([]consult.Due,
 		dues = append(dues, consult.NewDue(policy.Gates[name].Trigger, policy.Gates[name].Advisor, name, reason))
 	}
 	untouched := slices.DeleteFunc(policy.GateNames(), func(name string) bool {
-		r := rules.New(policy.Gates[name])
-		return slices.ContainsFunc(rows, func(row change.Row) bool {
-			rule, ok := r.Path(row.Path)
-			if ok {
-				gateDue(name, fmt.Sprintf("%s matches %s", change.Quote(row.Path), rule))
-			}
-			return ok
-		})
+		reason := gated.Cut(rows, policy.Gates[name]).Reason
+		if reason != "" {
+			gateDue(name, reason)
+		}
+		return reason != ""
 	})
 	byContent, err := touchedByContent(ctx, c, policy, untouched)
 	for _, g := range byContent {

@@ -81,11 +81,18 @@ func Fault(err error) error {
 	return err
 }
 
-// Slice returns what a gate covers. Records are never part of it.
+// Slice returns what a gate covers, under the target's review rule.
 func (s *Set) Slice(gate string, g policies.Gate) Slice {
-	slice := Slice{Gate: gate, rule: signoff.RuleHash(g, s.Policy.Advisors[g.Advisor].Prompt)}
+	slice := Cut(s.Change.Rows, g)
+	slice.Gate, slice.rule = gate, signoff.RuleHash(g, s.Policy.Advisors[g.Advisor].Prompt)
+	return slice
+}
+
+// Cut returns the rows that a gate's paths cover. Records are never among them.
+func Cut(rows []change.Row, g policies.Gate) Slice {
+	var slice Slice
 	r := rules.New(g)
-	for _, row := range s.Change.Rows {
+	for _, row := range rows {
 		match := r.Path
 		if row.IsLink() {
 			match = r.Link
