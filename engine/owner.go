@@ -43,7 +43,8 @@ func (e *Engine) Resolve(ctx context.Context, id string, d Decision) (*Result, e
 			if err != nil {
 				return err
 			}
-			r.Override = written.Path
+			record, signature := signoff.ReadFiles(e.w, written.Path)
+			r.Override, r.Record, r.Signature = written.Path, string(record), string(signature)
 		}
 		return e.fire(c, machine.Resolve, r)
 	})
@@ -51,6 +52,18 @@ func (e *Engine) Resolve(ctx context.Context, id string, d Decision) (*Result, e
 		return nil, err
 	}
 	return e.present(c), nil
+}
+
+// deliverOverride brings the owner's record to the caller's working tree. One that
+// no longer opens the gate is a warning: the decision stands, and the gate is shut.
+func (e *Engine) deliverOverride(d *consult.Resolution, basis *signoff.Basis, result *Result) {
+	if d.Record == "" || basis == nil {
+		return
+	}
+	if _, err := signoff.Put(e.w, *basis, []byte(d.Record), []byte(d.Signature)); err != nil {
+		result.Signoff = ""
+		result.warn("the owner's override was not written here: " + err.Error())
+	}
 }
 
 // notifyTimeout bounds the on_escalate command.

@@ -156,6 +156,9 @@ func (e *Engine) answerFromStore(ctx context.Context, c *consult.Consult, route 
 	if c.State == machine.Escalated && !p.DryRun {
 		e.notify(ctx, c, result, route.Action != consult.Hold)
 	}
+	if c.State == machine.Resolved && !p.DryRun {
+		e.deliverOverride(c.Resolution, p.brief.Basis, result)
+	}
 	if route.Action == consult.Start && p.DryRun {
 		result.ID = ""
 	}

@@ -37,14 +37,9 @@ func (k *Keeper) Consult(ctx context.Context, opts Options, review Review) (*Rep
 		return nil, err
 	}
 	record := k.logger(ctx, opts)
-	report, err := k.check(ctx, opts, true)
-	if record(report); err != nil {
-		return nil, err
-	}
-	for i := range report.Gates {
-		report.Gates[i].Consult = results[report.Gates[i].Name]
-	}
-	return report, nil
+	report, err := k.check(ctx, opts, results)
+	record(report)
+	return report, err
 }
 
 func (k *Keeper) requests(ctx context.Context, opts Options, review Review) ([]engine.Request, error) {

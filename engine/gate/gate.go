@@ -9,6 +9,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/counsel/counsel/engine"
 	"github.com/counsel/counsel/engine/internal/gated"
 	"github.com/counsel/counsel/engine/internal/workspace"
 	"github.com/counsel/counsel/engine/project"
@@ -41,19 +42,21 @@ type Options struct {
 // Check reports the status of every gate. It needs no store and no model.
 func (k *Keeper) Check(ctx context.Context, opts Options) (*Report, error) {
 	record := k.logger(ctx, opts)
-	report, err := k.check(ctx, opts, false)
+	report, err := k.check(ctx, opts, nil)
 	record(report)
 	return report, err
 }
 
-// check counts records that are only in the working tree, if lenient.
-func (k *Keeper) check(ctx context.Context, opts Options, lenient bool) (*Report, error) {
+// check follows consults, by gate, unless that is nil. It then counts the records
+// that are only in the working tree.
+func (k *Keeper) check(ctx context.Context, opts Options, consults map[string]*engine.Result) (*Report, error) {
 	in, err := k.inspect(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
 	defer in.close()
-	return in.report(lenient)
+	in.consults = consults
+	return in.report(consults != nil)
 }
 
 func (k *Keeper) inspect(ctx context.Context, opts Options) (*inspection, error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/counsel/counsel/engine"
 	"github.com/counsel/counsel/engine/internal/gated"
 	"github.com/counsel/counsel/engine/internal/signoff"
 	"github.com/counsel/counsel/engine/internal/workspace"
@@ -21,6 +22,8 @@ type inspection struct {
 	w       *workspace.Workspace
 	opts    Options
 	objects *git.Objects
+	// consults are those that have just been run, by gate.
+	consults map[string]*engine.Result
 	// err is the first failure to read an object, which voids the whole look.
 	err error
 }
@@ -83,7 +86,7 @@ func (in *inspection) report(lenient bool) (*Report, error) {
 func (in *inspection) gate(name string, lenient bool) Gate {
 	rule := in.rule(name)
 	slice := in.Slice(name, rule)
-	g := Gate{Name: name, Advisor: cmp.Or(rule.Advisor, "owner"), Files: make([]string, len(slice.Rows)), Rules: append([]string{}, slice.Rules...)}
+	g := Gate{Name: name, Advisor: cmp.Or(rule.Advisor, "owner"), Files: make([]string, len(slice.Rows)), Rules: append([]string{}, slice.Rules...), Consult: in.consults[name]}
 	for i, row := range slice.Rows {
 		g.Files[i] = row.Path
 	}
@@ -113,7 +116,10 @@ func (in *inspection) gate(name string, lenient bool) Gate {
 	onDisk := g
 	data, signature := signoff.ReadFiles(in.w, path)
 	if onDisk.judge(basis, data, signature); !onDisk.Status.Open() {
-		g.Fix, g.OwnerOnly = in.fix(name), name == policies.PolicyGate
+		// No advisor is asked about content that the owner has approved.
+		approved := g.Consult != nil && g.Consult.Resolution != nil && g.Consult.Resolution.Approved
+		g.OwnerOnly = name == policies.PolicyGate || approved
+		g.Fix = in.fix(g)
 		return g
 	}
 	onDisk.held = true
@@ -162,10 +168,10 @@ func (g *Gate) judge(b signoff.Basis, data, signature []byte) {
 	g.Status, g.Reason = Signed, fmt.Sprintf("LGTM from @%s in round %d, through %s (%s)", g.Advisor, record.Round, through, proof)
 }
 
-func (in *inspection) fix(name string) string {
+func (in *inspection) fix(g Gate) string {
 	command := "counsel gate --consult"
-	if name == policies.PolicyGate {
-		command = "counsel gate override policy --reason REASON"
+	if g.OwnerOnly {
+		command = "counsel gate override " + g.Name + " --reason REASON"
 	}
 	if in.Change.Base != "" {
 		command += " --base " + change.Word(in.Change.Base)

@@ -195,5 +195,9 @@ type Resolution struct {
 	Approved bool   `json:"approved"`
 	By       string `json:"by"`
 	Reason   string `json:"reason"`
-	Override string `json:"override,omitempty"` // the record's file
+	// Override is the record's file. Record and Signature are what was written, for
+	// an executor who works in another tree than the owner.
+	Override  string `json:"override,omitempty"`
+	Record    string `json:"record,omitempty"`
+	Signature string `json:"signature,omitempty"`
 }

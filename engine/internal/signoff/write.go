@@ -76,15 +76,20 @@ func write(w *workspace.Workspace, b Basis, r Record) (Written, error) {
 				WithHint("unlock the key with ssh-add, and run the command again")
 		}
 	}
+	return Put(w, b, data, signature)
+}
+
+// Put places a finished record in the working tree, if it opens the gate. It needs
+// no key, so it also serves for one that was made in another working tree.
+func Put(w *workspace.Workspace, b Basis, data, signature []byte) (Written, error) {
 	if _, _, err := Verify(b, data, signature); err != nil {
-		return Written{}, fault.New(fault.Runtime, "bad_record", "the new record %w", err).WithHint("check signing_key, and run the command again")
+		return Written{}, fault.New(fault.Runtime, "bad_record", "the record %w", err).WithHint("check signing_key, and run the command again")
 	}
-	if err := save(w.Root(), written.Path, data, signature); err != nil {
-		return Written{}, fault.New(fault.Runtime, "signoff_not_written", "cannot write %s: %w", written.Path, err).
+	if err := save(w.Root(), b.Path(), data, signature); err != nil {
+		return Written{}, fault.New(fault.Runtime, "signoff_not_written", "cannot write %s: %w", b.Path(), err).
 			WithHint("make %s a writable folder, and run the command again: no advisor is asked twice", Dir)
 	}
-	written.Signed, written.Changed = key != nil, true
-	return written, nil
+	return Written{Path: b.Path(), Signed: len(signature) > 0, Changed: true}, nil
 }
 
 // ReadFiles returns a record and its signature from the working tree, or nil
@@ -111,7 +116,7 @@ func save(dir, name string, data, signature []byte) error {
 	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}
-	if signature != nil {
+	if len(signature) > 0 {
 		err = replace(root, name+SignatureSuffix, signature)
 	} else if err = root.Remove(name + SignatureSuffix); errors.Is(err, fs.ErrNotExist) {
 		err = nil
