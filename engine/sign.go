@@ -6,7 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/counsel/counsel/engine/fault"
 	"github.com/counsel/counsel/engine/internal/consult"
@@ -27,21 +27,10 @@ func (e *Engine) sign(ctx context.Context, c *consult.Consult, round *consult.Ro
 	}
 	o := round.Relayed
 	sum := sha256.Sum256([]byte(cmp.Or(o.FullReply, o.Reply)))
-	var backends, models []string
-	for _, seat := range round.Opinions {
-		if seat.Verdict == o.Verdict {
-			backends, models = append(backends, seat.Backend), append(models, cmp.Or(seat.Model, seat.AskedModel, seat.By))
-		}
-	}
-	var upTo []*consult.Round
-	for _, r := range c.Rounds {
-		if r.N <= round.N {
-			upTo = append(upTo, r)
-		}
-	}
+	upTo := c.Rounds[:slices.Index(c.Rounds, round)+1]
 	written, err := signoff.Write(e.w, *basis, signoff.Review{
 		Consult: c.ID(), Round: round.N, Requester: round.Requester, Time: round.Ended, Rounds: recordedRounds(upTo),
-		Backend: strings.Join(backends, ","), Model: strings.Trim(strings.Join(models, ","), ","), ReplyHash: hex.EncodeToString(sum[:]),
+		Backend: o.Backend, Model: answerer(o), Votes: recordedVotes(round), ReplyHash: hex.EncodeToString(sum[:]),
 	})
 	if err != nil {
 		cause := fault.From(err)
@@ -73,6 +62,18 @@ func (e *Engine) currentBasis(ctx context.Context, c *consult.Consult) *signoff.
 	current, updated := set.Basis(gated.Slice{}), *basis
 	updated.Signed, updated.Signers = current.Signed, current.Signers
 	return &updated
+}
+
+// answerer is the model behind an opinion, or who claimed to answer for an inbox.
+func answerer(o *consult.Opinion) string { return cmp.Or(o.Model, o.AskedModel, o.By) }
+
+func recordedVotes(round *consult.Round) (votes []signoff.Vote) {
+	for _, seat := range round.Attempt.Seats {
+		if o := round.Opinion(seat.Name); round.N == consult.MaxRounds && o.Verdict != "" {
+			votes = append(votes, signoff.Vote{Backend: o.Backend, Model: answerer(o), Verdict: string(o.Verdict)})
+		}
+	}
+	return votes
 }
 
 func recordedRounds(rounds []*consult.Round) []signoff.Round {

@@ -165,6 +165,9 @@ func (g *Gate) judge(b signoff.Basis, data, signature []byte) {
 		return
 	}
 	through := strings.TrimSuffix(record.Backend+"/"+record.Model, "/")
+	if len(record.Votes) > 0 {
+		through = fmt.Sprintf("a panel of %d", len(record.Votes))
+	}
 	g.Status, g.Reason = Signed, fmt.Sprintf("LGTM from @%s in round %d, through %s (%s)", g.Advisor, record.Round, through, proof)
 }
 

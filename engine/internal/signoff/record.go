@@ -89,6 +89,13 @@ type Round struct {
 	Findings []string `json:"findings"`
 }
 
+// Vote is what one seat of a panel said.
+type Vote struct {
+	Backend string `json:"backend"`
+	Model   string `json:"model,omitempty"`
+	Verdict string `json:"verdict"`
+}
+
 // Record is the committed file.
 type Record struct {
 	Version int       `json:"version"`
@@ -105,6 +112,8 @@ type Record struct {
 	Round     int    `json:"round,omitempty"`
 	Requester string `json:"requester,omitempty"`
 	ReplyHash string `json:"reply_hash,omitempty"`
+	// Votes is set for a panel. Backend and Model are then those of the reply that was relayed.
+	Votes []Vote `json:"votes,omitempty"`
 
 	By     string `json:"by,omitempty"`
 	Reason string `json:"reason,omitempty"`

@@ -19,6 +19,7 @@ type Review struct {
 	Round                                         int
 	Time                                          time.Time
 	Rounds                                        []Round
+	Votes                                         []Vote
 }
 
 // Decision is the owner's word. Consult and Rounds are empty if there was no consult.
@@ -42,7 +43,7 @@ type Written struct {
 func Write(w *workspace.Workspace, b Basis, r Review) (Written, error) {
 	return write(w, b, Record{
 		Kind: KindSignoff, Verdict: lgtm, Consult: r.Consult, Backend: r.Backend, Model: r.Model,
-		Requester: r.Requester, ReplyHash: r.ReplyHash, Round: r.Round, Time: r.Time, Rounds: r.Rounds,
+		Requester: r.Requester, ReplyHash: r.ReplyHash, Round: r.Round, Time: r.Time, Rounds: r.Rounds, Votes: r.Votes,
 	})
 }
 
