@@ -9,6 +9,8 @@ package lineage
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,7 +31,12 @@ type Place struct {
 	Head   string    `json:"head,omitempty"`
 	Target string    `json:"target,omitempty"` // the default branch's tip
 	Time   time.Time `json:"time"`
+	// Worktree tells a detached HEAD in a linked worktree from those in the others.
+	Worktree string `json:"worktree,omitempty"`
 }
+
+// SameBranch reports whether both places are on one branch, or one detached HEAD.
+func (p Place) SameBranch(q Place) bool { return p.Branch == q.Branch && p.Worktree == q.Worktree }
 
 // Tracer answers for the present place. It is not safe for concurrent use.
 type Tracer struct {
@@ -65,7 +72,19 @@ func New(ctx context.Context, repo *git.Repo, env policies.Env, now time.Time) (
 			env.Get("GITHUB_REF_NAME"), env.Get("CI_COMMIT_REF_NAME"), detached)
 	}
 	t.Here.Head, t.Here.Branch = head, branchName(name)
+	if name == detached {
+		t.Here.Worktree = worktree(repo)
+	}
 	return t, nil
+}
+
+// worktree names a linked worktree by its path, since git reuses its own names.
+func worktree(repo *git.Repo) string {
+	if repo.GitDir == repo.CommonDir {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(repo.Root))
+	return hex.EncodeToString(sum[:8])
 }
 
 func rebasing(repo *git.Repo) string {
@@ -84,13 +103,13 @@ func branchName(ref string) string {
 // Continues reports whether the present branch is p's, holds p's unmerged
 // commit, or was cut or renamed from p's branch after p's time.
 func (t *Tracer) Continues(ctx context.Context, p Place) bool {
-	if p.Branch == t.Here.Branch || p.Branch == "" {
+	if p.SameBranch(t.Here) || p.Branch == "" {
 		return true
 	}
 	if t.repo == nil {
 		return false
 	}
-	return t.cutFrom(ctx, p) || p.Head != "" && slices.Contains(t.ownCommits(ctx), p.Head)
+	return t.cutFrom(ctx, t.Here.Branch, p) || p.Head != "" && slices.Contains(t.ownCommits(ctx), p.Head)
 }
 
 // ownCommits are those of the present branch that the default branch lacks.

@@ -46,10 +46,10 @@ func (e entry) checkout() (from, to string, ok bool) {
 	return from, to, ok
 }
 
-// cutFrom follows the present branch back through the branches that it was cut
+// cutFrom follows a branch back through the branches that it was cut
 // or renamed from, for as long as that happened after p's time.
-func (t *Tracer) cutFrom(ctx context.Context, p Place) bool {
-	branch, seen := t.Here.Branch, map[string]bool{}
+func (t *Tracer) cutFrom(ctx context.Context, branch string, p Place) bool {
+	seen := map[string]bool{}
 	for branch != "" && !seen[branch] {
 		seen[branch] = true
 		names, parent, at := t.origin(ctx, branch)
@@ -59,12 +59,17 @@ func (t *Tracer) cutFrom(ctx context.Context, p Place) bool {
 		if at < p.Time.Unix() {
 			return false
 		}
-		if parent == p.Branch {
+		if parent == p.Branch || p.Branch == detached && isCommitID(parent) && p.Worktree == worktree(t.repo) {
 			return true
 		}
 		branch = parent
 	}
 	return false
+}
+
+// isCommitID recognises how the reflog names a detached HEAD that was left.
+func isCommitID(name string) bool {
+	return len(name) >= 40 && strings.Trim(name, "0123456789abcdef") == ""
 }
 
 // origin returns a branch's earlier names, the branch that it was cut from, and when.

@@ -214,6 +214,6 @@ func (c *Consult) lastOn(ask Ask) (last *Round, asked bool) {
 // Knows reports whether the consult has met the ask's name on the ask's branch.
 func (c *Consult) Knows(ask Ask) bool {
 	return slices.ContainsFunc(c.Asks, func(a Ask) bool {
-		return NameClaim(a.Artifact.Name) == NameClaim(ask.Artifact.Name) && a.Place.Branch == ask.Place.Branch
+		return NameClaim(a.Artifact.Name) == NameClaim(ask.Artifact.Name) && a.Place.SameBranch(ask.Place)
 	})
 }
