@@ -229,9 +229,19 @@ func (e *Engine) candidates(ctx context.Context, subject consult.Subject, tracer
 		if c.Open() {
 			candidate.Same = slices.Contains(c.Claims(), name) &&
 				slices.ContainsFunc(c.Asks, func(a consult.Ask) bool { return tracer.Continues(ctx, a.Place) })
-			candidate.Merged = (candidate.Same || c.Saw(subject.Digest)) && tracer.Merged(ctx, c.Ask().Place)
+			candidate.Merged = (candidate.Same || c.Saw(subject.Digest)) && merged(ctx, tracer, c, subject)
 		}
 		candidates = append(candidates, candidate)
 	}
 	return candidates, premise, nil
+}
+
+// merged reports whether the work that was asked about is over. On the default
+// branch a file stays the same artifact, but every change has the same name, and
+// the next one must not inherit this one's count. One that is still the same
+// change has not landed, whatever else has.
+func merged(ctx context.Context, tracer *lineage.Tracer, c *consult.Consult, now consult.Subject) bool {
+	ask := c.Ask()
+	isChange := ask.Artifact.Kind == consult.Change || ask.Artifact.Kind == consult.Slice
+	return tracer.Merged(ctx, ask.Place) || isChange && !c.Saw(now.Digest) && tracer.Landed(ctx, ask.Place)
 }

@@ -8,12 +8,18 @@ import (
 	"github.com/counsel/counsel/triggers/git"
 )
 
-// DefaultTarget returns the default branch, such as "origin/main" or "main", and
-// its tip. Both are empty if there is none.
-func DefaultTarget(ctx context.Context, repo *git.Repo) (ref, commit string, err error) {
+// Default is a repository's default branch. The zero value is none.
+type Default struct {
+	// Ref is as in "origin/main" or "main", and Branch the same without a remote.
+	Ref, Branch string
+	Tip         string
+}
+
+// DefaultTarget finds the default branch.
+func DefaultTarget(ctx context.Context, repo *git.Repo) (Default, error) {
 	found, err := listBranches(ctx, repo)
 	def := found.byDefault()
-	return def.short(), def.id, err
+	return Default{Ref: def.short(), Branch: def.branch(), Tip: def.id}, err
 }
 
 // ref is a branch by its full name.

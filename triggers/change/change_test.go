@@ -151,8 +151,8 @@ func TestDefaultTarget(t *testing.T) {
 	r := newRepo(t)
 	expect := func(want string) {
 		t.Helper()
-		if ref, commit, err := change.DefaultTarget(t.Context(), r.open()); err != nil || ref != want || (commit == "") != (want == "") {
-			t.Errorf("got %q at %q, %v; want %q", ref, commit, err, want)
+		if def, err := change.DefaultTarget(t.Context(), r.open()); err != nil || def.Ref != want || (def.Tip == "") != (want == "") {
+			t.Errorf("got %q at %q, %v; want %q", def.Ref, def.Tip, err, want)
 		}
 	}
 	expect("")

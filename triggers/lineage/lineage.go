@@ -42,10 +42,10 @@ func (p Place) SameBranch(q Place) bool { return p.Branch == q.Branch && p.Workt
 type Tracer struct {
 	Here Place
 
-	repo          *git.Repo
-	defaultBranch string
-	reflogs       map[string][]entry
-	own           []string
+	repo    *git.Repo
+	def     change.Default
+	reflogs map[string][]entry
+	own     []string
 }
 
 // New finds the present place. repo is nil outside git.
@@ -54,11 +54,11 @@ func New(ctx context.Context, repo *git.Repo, env policies.Env, now time.Time) (
 	if repo == nil {
 		return t, nil
 	}
-	ref, tip, err := change.DefaultTarget(ctx, repo)
+	def, err := change.DefaultTarget(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
-	t.defaultBranch, t.Here.Target = strings.TrimPrefix(ref, "origin/"), tip
+	t.def, t.Here.Target = def, def.Tip
 	out, err := repo.Line(ctx, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
 	head, name, _ := strings.Cut(out, "\n")
 	if err != nil { // The branch has no commit yet.
@@ -122,12 +122,27 @@ func (t *Tracer) ownCommits(ctx context.Context) []string {
 }
 
 // Merged reports whether the work at p has reached the default branch since, by
-// a merge, a rebase or a squash. Work on the default branch itself never has.
+// a merge, a rebase or a squash. For work on the default branch, see Landed.
 func (t *Tracer) Merged(ctx context.Context, p Place) bool {
-	if t.repo == nil || t.Here.Target == "" || p.Target == t.Here.Target || p.Branch == t.defaultBranch {
+	return p.Branch != t.def.Branch && t.reached(ctx, p, func(branch string) bool { return branch == p.Branch })
+}
+
+// Landed is Merged for work that began on the default branch itself: it has been
+// pushed, or taken to a branch that was then merged. A local commit is neither.
+func (t *Tracer) Landed(ctx context.Context, p Place) bool {
+	remote := t.def.Ref != t.def.Branch
+	return p.Branch == t.def.Branch && t.reached(ctx, p, func(branch string) bool {
+		return branch == p.Branch && remote || branch != p.Branch && t.cutFrom(ctx, branch, p)
+	})
+}
+
+// reached reports whether the default branch has gained p's commit, or one that
+// was made since on a branch that carries p's work.
+func (t *Tracer) reached(ctx context.Context, p Place, carries func(branch string) bool) bool {
+	if t.repo == nil || t.Here.Target == "" || p.Target == t.Here.Target {
 		return false
 	}
-	commits := t.committedSince(ctx, p)
+	commits := t.committedSince(ctx, p, carries)
 	commits = commits[max(0, len(commits)-8):] // Each costs up to three runs of git.
 	if p.Head != "" && p.Target != "" && !t.succeeds(ctx, "merge-base", "--is-ancestor", p.Head, p.Target) {
 		commits = append(commits, p.Head)

@@ -93,7 +93,7 @@ func (t *Tracer) origin(ctx context.Context, branch string) (names []string, par
 			names = append(names, branchName(old))
 		}
 	}
-	if len(own) > 0 && parent != "HEAD" || branch == t.defaultBranch {
+	if len(own) > 0 && parent != "HEAD" || branch == t.def.Branch {
 		return names, parent, at
 	}
 	// It was cut from wherever HEAD was, or is deleted: ask HEAD's own log.
@@ -105,9 +105,9 @@ func (t *Tracer) origin(ctx context.Context, branch string) (names []string, par
 	return names, "", 0
 }
 
-// committedSince lists the commits made on p's branch since p's time, oldest
-// first. HEAD's log still has them after the branch is deleted.
-func (t *Tracer) committedSince(ctx context.Context, p Place) []string {
+// committedSince lists the commits made on some branches since p's time, oldest
+// first. HEAD's log still has them after a branch is deleted.
+func (t *Tracer) committedSince(ctx context.Context, p Place, counts func(branch string) bool) []string {
 	var commits []string
 	on := t.Here.Branch
 	for _, e := range slices.Backward(t.reflog(ctx, "HEAD")) {
@@ -116,11 +116,13 @@ func (t *Tracer) committedSince(ctx context.Context, p Place) []string {
 		}
 		if from, _, ok := e.checkout(); ok {
 			on = from
-		} else if on == p.Branch && strings.HasPrefix(e.message, "commit") {
+		} else if strings.HasPrefix(e.message, "commit") {
 			if e.commit == p.Head {
 				break // The log's times are whole seconds.
 			}
-			commits = append(commits, e.commit)
+			if counts(on) {
+				commits = append(commits, e.commit)
+			}
 		}
 	}
 	slices.Reverse(commits)
