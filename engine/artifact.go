@@ -39,7 +39,7 @@ func textMaterial(kind consult.Kind, name, content string) material {
 func (e *Engine) readArtifact(a Artifact) (material, error) {
 	if a.Content != nil {
 		if strings.TrimSpace(a.Name) == "" {
-			return material{}, badInput("usage", "an artifact from a stream needs a name").WithHint("add --name, and keep it the same from round to round")
+			return material{}, unnamedStream()
 		}
 		return readText(a.Content, e.relative(strings.TrimSpace(a.Name)))
 	}
@@ -67,10 +67,17 @@ func (e *Engine) readArtifact(a Artifact) (material, error) {
 	}
 	defer f.Close()
 	m, err := readText(f, name)
+	if err == nil && !info.Mode().IsRegular() && a.Name == "" {
+		return m, unnamedStream()
+	}
 	if spelled, relErr := filepath.Rel(e.w.Root(), file); relErr == nil && filepath.IsLocal(spelled) && filepath.ToSlash(spelled) != name {
 		m.paths = append(m.paths, filepath.ToSlash(spelled)) // A link into a gate counts too.
 	}
 	return m, err
+}
+
+func unnamedStream() error {
+	return badInput("usage", "an artifact from a stream needs a name").WithHint("add --name, and keep it the same from round to round")
 }
 
 func unreadable(name string, err error) error {

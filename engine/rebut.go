@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,6 +98,8 @@ func (e *Engine) rebut(ctx context.Context, c *consult.Consult, r Rebuttal, revi
 		}
 		fresh.ask.Question, fresh.brief.Context, fresh.brief.Backend = p.ask.Question, p.brief.Context, p.brief.Backend
 		p = fresh
+	case subject.Kind == consult.File && e.editedSince(subject):
+		p.warnings = []string{subject.Name + " has changed, but this round is about the version that was reviewed before; --artifact sends the new one"}
 	default:
 		p.brief.Basis = e.currentBasis(ctx, c)
 	}
@@ -107,6 +111,16 @@ func (e *Engine) rebut(ctx context.Context, c *consult.Consult, r Rebuttal, revi
 	outcome := triggers.Check(policies.Disagreement, triggers.Facts{Verdict: true})
 	p.grounds = consult.Grounds{Evidence: outcome.Evidence, Reason: outcome.Reason}
 	return e.submit(ctx, p)
+}
+
+// editedSince reports whether a file of the subject's name holds another version.
+func (e *Engine) editedSince(s consult.Subject) bool {
+	file := filepath.Join(e.w.Root(), s.Name)
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	m, err := e.readArtifact(Artifact{Path: file})
+	return err == nil && m.subject.Digest != s.Digest
 }
 
 // proposeSliceAgain reads a gate's slice as it is now, so that the advisor sees

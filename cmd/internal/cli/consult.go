@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/counsel/counsel/engine"
 	"github.com/counsel/counsel/engine/fault"
@@ -37,6 +39,7 @@ func (f *roundFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.evidence, "evidence", "", "what you have seen, such as the failing output")
 	flags.StringVar(&f.evidenceFile, "evidence-file", "", "read the evidence from a `file`, or - for standard input")
 	cmd.MarkFlagsMutuallyExclusive("evidence", "evidence-file")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return refuseEmptyRefs(cmd) }
 	addCallFlags(cmd, &f.call)
 }
 
@@ -62,7 +65,8 @@ func (f *roundFlags) resolve(a *app) (artifact engine.Artifact, evidence string,
 		return artifact, "", call, err
 	}
 	defer r.Close()
-	data, err := io.ReadAll(io.LimitReader(r, engine.MaxEvidence+1))
+	// A redirection in Windows PowerShell writes UTF-16.
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), engine.MaxEvidence+1))
 	if err != nil {
 		err = fault.New(fault.Input, "bad_file", "%w", err).WithHint("name a readable file")
 	}

@@ -83,9 +83,9 @@ func gateChangeFlags(cmd *cobra.Command, opts *gate.Options) {
 	cmd.MarkFlagsMutuallyExclusive("head", "staged")
 }
 
-// refuseEmptyRefs keeps an unset variable in a pipeline from checking another change.
+// refuseEmptyRefs keeps an unset shell variable from having something else checked.
 func refuseEmptyRefs(cmd *cobra.Command) error {
-	for _, name := range []string{"base", "head"} {
+	for _, name := range []string{"base", "head", "artifact"} {
 		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
 			return usageError(cmd, "--%s is empty", name)
 		}
