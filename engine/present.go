@@ -98,6 +98,9 @@ func (e *Engine) advise(r *Result, c *consult.Consult) {
 		r.Hint = fmt.Sprintf("no round was spent: `counsel retry %[1]s`, `counsel defer %[1]s`, or `counsel waive %[1]s --risk NOTE`", r.ID)
 	case Waived:
 		r.Reason, r.Hint = "waived: "+c.Remark.Reason, "go ahead without a verdict; a waiver opens no gate"
+		if last := c.Last(); last != nil && Verdict(last.Relayed.Verdict) == Block {
+			r.warn(fmt.Sprintf("the BLOCK of round %d was never lifted", last.N))
+		}
 	case Escalated:
 		r.Reason, r.Hint = c.Escalation.Reason, fmt.Sprintf("stop work on this, and ask %s to decide consult %s", e.owner(), r.ID)
 	case Resolved:

@@ -217,6 +217,9 @@ func consultLines(g gate.Gate) []string {
 		add(fmt.Sprintf("- [%s] ", f.Severity), f.Text)
 	}
 	add("NEXT: ", c.NextAction)
+	for _, line := range restOfReply(c) {
+		add("", line)
+	}
 	add("reason: ", c.Reason)
 	for _, warning := range c.Warnings {
 		add("warning: ", warning)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +47,7 @@ func printResult(out *printer, r *engine.Result) {
 		return
 	}
 	if r.State != engine.Returned && r.State != engine.Arbitrated {
-		out.f("%s %s\n", stateLabel(out, r), r.Reason)
+		out.f("%s %s\n", stateLabel(out, r), strings.TrimPrefix(r.Reason, string(r.State)+": "))
 	}
 	if r.Verdict != "" {
 		printVerdict(out, r)
@@ -89,9 +90,8 @@ func printVerdict(out *printer, r *engine.Result) {
 	if r.NextAction != "" && r.NextAction != r.Hint {
 		out.f("NEXT: %s\n", r.NextAction)
 	}
-	// An advisor who wrote prose, and no findings, is still heard.
-	if len(r.Findings) == 0 && strings.Count(r.Reply, "\n") > 1 {
-		out.f("\n%s\n\n", "> "+strings.ReplaceAll(r.Reply, "\n", "\n> "))
+	for _, line := range restOfReply(r) {
+		out.f("%s\n", line)
 	}
 	if len(r.Votes) > 0 {
 		var votes []string
@@ -100,6 +100,35 @@ func printVerdict(out *printer, r *engine.Result) {
 		}
 		out.f("Votes: %s\n", strings.Join(votes, ", "))
 	}
+}
+
+// restOfReply is what follows the verdict, the top findings and the next action,
+// if the advisor said more. One who wrote only prose is quoted.
+func restOfReply(r *engine.Result) []string {
+	shown := "VERDICT" + string(r.Verdict)
+	for _, f := range r.Findings {
+		shown += string(f.Severity) + f.Text
+	}
+	if r.NextAction != "" {
+		shown += "NEXT" + r.NextAction
+	}
+	switch {
+	case r.Resolution != nil || countLetters(r.Reply) <= countLetters(shown):
+		return nil
+	case len(r.Findings) > 0:
+		return []string{"The reply says more: counsel task show " + r.ID}
+	}
+	return strings.Split("> "+strings.ReplaceAll(r.Reply, "\n", "\n> "), "\n")
+}
+
+// countLetters measures a text without its markup.
+func countLetters(text string) (n int) {
+	for _, r := range text {
+		if unicode.IsLetter(r) {
+			n++
+		}
+	}
+	return n
 }
 
 func footer(r *engine.Result) string {
