@@ -47,7 +47,7 @@ func splitWords(s string) []word {
 func meaning(phrase string) Verdict {
 	switch phrase {
 	case "block", "blocked", "reject", "rejected", "request changes", "changes requested",
-		"do not merge", "do not proceed", "no go":
+		"do not merge", "do not proceed", "no go", "needs changes", "changes required", "needs work":
 		return Block
 	case "conditional", "conditional approve", "conditional approval", "conditional pass",
 		"conditionally approve", "conditionally approved":
@@ -102,7 +102,7 @@ func readVerdict(value string) Verdict {
 		return ""
 	}
 	conditional := after.is("but", "if", "once", "after", "before", "when", "unless", "except", "only", "provided", "pending", "assuming", "subject", "conditional")
-	if conditional && verdict == LGTM {
+	if verdict == LGTM && (conditional || asksForFixes(rest)) {
 		return ""
 	}
 	if !conditional && after.text != "" && after.joined() && !after.is("overall", "below", "listed", "next") {
@@ -124,6 +124,12 @@ func denies(remark []word) bool {
 	}
 }
 
+// asksForFixes recognises a remark such as "(with minor fixes)".
+func asksForFixes(remark []word) bool {
+	return remark[0].is("with") && !remark[1].is("no") &&
+		slices.ContainsFunc(remark, func(w word) bool { return w.is("fix", "fixes", "change", "changes", "conditions") })
+}
+
 // offersAnother recognises "BLOCK or LGTM" and "BLOCK | LGTM".
 func offersAnother(verdict Verdict, rest []word) bool {
 	if rest[0].is("or") {
@@ -133,13 +139,13 @@ func offersAnother(verdict Verdict, rest []word) bool {
 	return other != "" && other != verdict && (after[0].text == "" || !after[0].joined() || after[0].is("or"))
 }
 
-// namesAnother finds a different verdict, in capitals and not negated, in a remark.
+// namesAnother finds a different verdict, not negated, in a remark. A single word
+// must be in capitals, since "block" is also an ordinary one.
 func namesAnother(verdict Verdict, rest []word) bool {
 	for i, w := range rest {
-		if w.text != strings.ToUpper(w.text) {
-			continue
-		}
-		if other, _ := leadingVerdict(rest[i:]); other != "" && other != verdict &&
+		other, after := leadingVerdict(rest[i:])
+		emphatic := w.text == strings.ToUpper(w.text) || verdict == LGTM && other == Block && len(after) < len(rest[i+1:])
+		if other != "" && other != verdict && emphatic &&
 			!slices.ContainsFunc(rest[max(0, i-2):i], func(w word) bool { return w.is("not", "no", "nothing") }) {
 			return true
 		}
