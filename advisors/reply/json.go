@@ -88,12 +88,12 @@ func jsonFinding(item json.RawMessage) Finding {
 		return Finding{Medium, text}
 	}
 	var f struct {
-		Severity, Level, Title, File                       string
-		Text, Finding, Message, Description, Issue, Detail string
-		Line                                               json.Number
+		Severity, Level, Title, File                                string
+		Text, Finding, Message, Description, Issue, Detail, Summary string
+		Line                                                        json.Number
 	}
 	_ = json.Unmarshal(item, &f) // a field of another type is skipped, and the rest still serve
-	text := cmp.Or(f.Text, f.Finding, f.Message, f.Description, f.Issue, f.Detail)
+	text := cmp.Or(f.Text, f.Finding, f.Message, f.Description, f.Issue, f.Detail, f.Summary)
 	if f.Title != "" {
 		text = strings.TrimSuffix(f.Title+": "+text, ": ")
 	}

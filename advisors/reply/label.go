@@ -85,11 +85,42 @@ func cutNextLabel(s string) (string, bool) {
 	return cutLabel(undress(s), "recommended next action", "recommended next step", "next actions", "next action", "next steps", "next step", "next_action", "next")
 }
 
-// cutSeverity reads "[HIGH] text", "**High:** text", "HIGH text", a table row,
-// or a heading that is only a severity, for which the text is empty.
+// cutSeverity reads a finding with its severity at either end. The text is empty
+// for a heading that is only a severity.
 func cutSeverity(s string) (Severity, string, bool) {
+	if severity, text, ok := cutLeadingSeverity(s); ok {
+		return severity, text, true
+	}
+	return cutTrailingSeverity(s)
+}
+
+// cutTrailingSeverity reads a list item or a heading such as "- text (HIGH)".
+func cutTrailingSeverity(s string) (Severity, string, bool) {
+	_, isItem := cutBullet(s)
+	s, isHeading := strings.TrimRight(s, "*."), strings.HasPrefix(s, "#")
+	open := strings.LastIndexAny(s, "([")
+	if !isItem && !isHeading || open < 0 || !strings.ContainsAny(s[len(s)-1:], ")]") {
+		return "", "", false
+	}
+	severity, text := severityOf(s[open+1:len(s)-1]), strings.TrimRight(undress(s[:open]), "* ")
+	// "VERDICT: BLOCK (critical)" is no finding.
+	if _, isNext := cutNextLabel(text); severity == "" || isNext || mentionsVerdict(text) || readVerdict(text) != "" {
+		return "", "", false
+	}
+	return severity, text, true
+}
+
+// cutLeadingSeverity reads "[HIGH] text", "**High:** text", "HIGH text",
+// "Severity: HIGH - text" and a table row, which may be numbered.
+func cutLeadingSeverity(s string) (Severity, string, bool) {
 	isRow := strings.HasPrefix(s, "|")
+	if isRow {
+		s = strings.TrimLeft(s, "|0123456789. ")
+	}
 	s = undress(s)
+	if rest, ok := cutLabel(s, "severity"); ok && !isRow {
+		s = rest
+	}
 	bracketed := strings.HasPrefix(s, "[") || strings.HasPrefix(s, "(") || strings.HasPrefix(s, "`[")
 	s = strings.TrimLeft(s, "`[(*")
 	end := strings.IndexFunc(s, notWordRune)

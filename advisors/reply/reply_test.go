@@ -36,6 +36,7 @@ var verdictCases = []struct {
 	{text: "VERDICT: LGTM - the catch block is fine", want: LGTM},
 	{text: "VERDICT: REQUEST_CHANGES", want: Block},
 	{text: "VERDICT: NEEDS CHANGES", want: Block},
+	{text: "## Verdict: BLOCK (critical)", want: Block},
 	{text: "VERDICT: BLOCK until the index is concurrent, then LGTM", want: Block},
 	{text: "The lock is brief. Verdict: LGTM", want: LGTM},
 	{text: "    VERDICT: LGTM\n    NEXT: merge", want: LGTM},
@@ -120,6 +121,8 @@ func TestParseFindings(t *testing.T) {
 		"bold":     "**VERDICT: BLOCK**\n1.\u00a0**[nit]** typo\n2. **High:** no rollback\n3. **CRITICAL** — drops `users`\n4) (high) locks\n   the table\n\n**NEXT:** split it",
 		"headings": "# Verdict\nBLOCK\n## Critical\n- drops `users`\n## High severity\n* no rollback\n* locks the table\n## Low\n- None\n## Nits\n- typo\n## Next steps\n\nsplit it\n\nHigh traffic makes it worse.",
 		"table":    "Verdict: BLOCK\n| Severity | Finding |\n|---|---|\n| NIT | typo |\n| HIGH | no rollback |\n| P0 | drops `users` |\n| Major | locks the table |\nNext action: split it",
+		"numbered": "Verdict: BLOCK\n| # | Severity | Finding |\n|---|---|---|\n| 1 | NIT | typo |\n| 2 | HIGH | no rollback |\n| 3 | P0 | drops `users` |\n| 4 | Major | locks the table |\nNext: split it",
+		"trailing": "VERDICT: BLOCK\n- typo (nit)\n### 2. **no rollback** [HIGH]\n- drops `users` **(Critical)**\n- **Severity:** High - locks the table\nThe load is heavy (high)\nNEXT: split it",
 		"fence":    "VERDICT: BLOCK\n- [CRITICAL] drops `users`\n  ```\n  - [LOW] quoted\n  NEXT: quoted\n  ```\nHIGH no rollback\n[HIGH]: locks the table\nnit: typo\nNEXT: split it",
 		"json":     "{\"verdict\":\"BLOCK\",\"findings\":[\"[NIT] typo\",{\"severity\":\"high\",\"text\":\"no rollback\"},{\"severity\":\"CRITICAL\",\"title\":\"drops `users`\"},{\"level\":\"major\",\"message\":\"locks\\nthe table\",\"line\":[1]}],\"next_action\":\"split it\"}",
 	} {
