@@ -73,10 +73,18 @@ func (s *Settings) checkStage() error {
 	if s.Stage == "" {
 		s.Stage = s.Stages[len(s.Stages)-1]
 	}
-	if !slices.Contains(s.Stages, s.Stage) {
+	if s.Stage = s.stageNamed(s.Stage); !slices.Contains(s.Stages, s.Stage) {
 		return s.problem(key{"stage"}, "unknown stage %q", s.Stage).hint(Choices(s.Stage, s.Stages))
 	}
 	return nil
+}
+
+// stageNamed spells a stage as the list does, if it has it in any letter case.
+func (p *Policy) stageNamed(name string) string {
+	if i := slices.IndexFunc(p.Stages, func(s string) bool { return strings.EqualFold(s, name) }); i >= 0 && !slices.Contains(p.Stages, name) {
+		return p.Stages[i]
+	}
+	return name
 }
 
 func (s *Settings) checkGates() error {
@@ -129,6 +137,7 @@ func union(own, more []string) []string {
 
 func (s *Settings) completeGate(name string) (Gate, error) {
 	g, at := s.Gates[name], key{"gates", name}
+	g.ActiveFrom = s.stageNamed(g.ActiveFrom)
 	switch {
 	case strings.EqualFold(name, PolicyGate):
 		return g, s.problem(at, "the gate %q is built in, and has no settings", PolicyGate).hint("give your gate another name")

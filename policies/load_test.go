@@ -148,3 +148,10 @@ func FuzzPolicy(f *testing.F) {
 		}
 	})
 }
+
+func TestStagesInAnyLetterCase(t *testing.T) {
+	s := mustLoad(t, Sources{Project: projectFile("stage: Beta\ngates: {dba: {active_from: GA}}")})
+	if s.Stage != "beta" || s.Active(s.Gates["dba"]) || !s.Active(s.Gates["ops"]) {
+		t.Errorf("stage %q, dba from %q", s.Stage, s.Gates["dba"].ActiveFrom)
+	}
+}
