@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/counsel/counsel/engine/internal/workspace"
@@ -24,11 +26,17 @@ type Settings struct {
 // Settings loads and checks every layer. A mistake is a *fault.Error that names
 // the file and the line.
 func (p *Project) Settings() (*Settings, error) {
-	s, err := (*workspace.Workspace)(p).Settings()
+	w := (*workspace.Workspace)(p)
+	s, err := w.Settings()
 	if err != nil {
 		return nil, err
 	}
-	return describe(s)
+	out, err := describe(s)
+	const misnamed = ".counsel/policy.yml"
+	if _, missing := os.Stat(filepath.Join(w.Root(), misnamed)); missing == nil {
+		out.Warnings = append(out.Warnings, misnamed+" is not read: rename it to "+policies.PolicyPath)
+	}
+	return out, err
 }
 
 // SettingsWith is Settings with the policy at path in place of the project's own.
@@ -45,6 +53,11 @@ func describe(s *policies.Settings) (*Settings, error) {
 	for _, name := range slices.Sorted(maps.Keys(s.Advisors)) {
 		if backend := s.Advisors[name].Backend; backend != "" && !s.Offers(backend) {
 			out.Warnings = append(out.Warnings, fmt.Sprintf("the policy prefers backend %q for %s, which your config does not list, so it is not used", backend, name))
+		}
+	}
+	for _, name := range s.GateNames() {
+		if len(s.Gates[name].Paths) == 0 {
+			out.Warnings = append(out.Warnings, fmt.Sprintf("gate %s has no paths, so it holds no merge", name))
 		}
 	}
 	var err error
