@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/counsel/counsel/advisors/mask"
 	"github.com/counsel/counsel/engine/fault"
 	"github.com/counsel/counsel/engine/internal/signoff"
 	"github.com/counsel/counsel/policies"
@@ -49,7 +50,7 @@ func (k *Keeper) Override(ctx context.Context, name, reason string, opts Options
 			return nil, fault.New(fault.Input, "bad_policy", "%w", err).WithHint("mend the file first; `counsel policy check` and `counsel key --override` help")
 		}
 	}
-	reason = strings.ToValidUTF8(strings.TrimSpace(reason), "?")
+	reason, _ = mask.Text(strings.ToValidUTF8(strings.TrimSpace(reason), "?"))
 	written, err := signoff.Override(k.w, in.Basis(slice), signoff.Decision{By: k.w.Actor(), Reason: reason, Time: time.Now()})
 	if err != nil {
 		return nil, err
