@@ -1,6 +1,10 @@
 package main
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -60,13 +64,25 @@ func TestPipelineJobsInstallCounselAndCheck(t *testing.T) {
 		t.Fatal(err)
 	}
 
+	launcher := "#!/bin/sh\nexec '" + counsel + "' \"$@\"\n"
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, launcher) }))
+	t.Cleanup(server.Close)
+	download := func(content string) string {
+		return fmt.Sprintf("%s/counsel#%x", server.URL, sha256.Sum256([]byte(content)))
+	}
+
 	for _, tc := range []struct{ name, ci, flag, value, want string }{
 		{"github from source", "github", "--ci-source", source.dir + "#v1", "::error file=auth/k.go"},
 		{"gitlab from a binary", "gitlab", "--ci-binary", counsel, "security  missing"},
 		{"a binary with another sum", "github", "--ci-binary", "tools/counsel", "FAILED"},
+		{"github from a download", "github", "--ci-binary", download(launcher), "::error file=auth/k.go"},
+		{"a download with another sum", "gitlab", "--ci-binary", download("other"), "FAILED"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			t.Parallel()
+			if _, err := exec.LookPath("curl"); err != nil && strings.HasPrefix(tc.value, server.URL) {
+				t.Skip(err)
+			}
 			s := newSandbox(t)
 			s.write("tools/counsel", "#!/bin/sh\n")
 			s.must("counsel", "init", "--ci", tc.ci, tc.flag, tc.value)
