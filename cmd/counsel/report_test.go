@@ -53,7 +53,7 @@ type sample struct {
 func newSample(t *testing.T) *sample {
 	s := &sample{sandbox: newSandbox(t)}
 	s.store, s.env = s.useNewStore(), append(s.env, "COUNSEL_ACTOR=agent")
-	s.config(modelsConfig(s.home, "m", "seat-1", "seat-2", "seat-3"))
+	s.config(modelsConfig(s.home, "m", "seat-1", "seat-2", "seat-3") + "  scripted: {type: command, command: [sh, -c, 'echo quota exhausted >&2; exit 1']}\n")
 	return s
 }
 
@@ -76,7 +76,8 @@ func (s *sample) do(args ...string) string {
 	return id
 }
 
-// ask consults on a new version of an artifact.
+// ask consults on a new version of an artifact. In place of a verdict, it takes the
+// backends that give none: inbox, and scripted, which is down.
 func (s *sample) ask(trigger, artifact, question, verdict string, findings ...string) string {
 	s.tb.Helper()
 	s.version++
@@ -88,8 +89,8 @@ func (s *sample) ask(trigger, artifact, question, verdict string, findings ...st
 	case "repeated-failure":
 		args = append(args, "--module", filepath.Dir(artifact), "--failures", "3")
 	}
-	if verdict == "" {
-		args = append(args, "--backend", "inbox")
+	if verdict == "inbox" || verdict == "scripted" {
+		args = append(args, "--backend", verdict)
 	}
 	return s.do(args...)
 }
@@ -119,7 +120,7 @@ func (s *sample) month() {
 			verdict := []string{"LGTM", "LGTM", "PROCEED-WITH-FIXES", "PROCEED-WITH-FIXES", "BLOCK"}[random.IntN(5)]
 			severity := map[string]string{"LGTM": "[NIT] ", "PROCEED-WITH-FIXES": "[MEDIUM] ", "BLOCK": "[HIGH] "}[verdict]
 			findings := []string{severity + topic.finding}
-			for i := range 8 + random.IntN(24+len(topic.trigger)/2) {
+			for i := range 8 + random.IntN(19+len(topic.trigger)*3/4) {
 				findings = append(findings, fmt.Sprintf("[NIT] Scripted remark %d, which is here to give the reply the length of a real one.", i+1))
 			}
 			artifact := fmt.Sprintf(topic.artifact, area)
@@ -131,12 +132,9 @@ func (s *sample) month() {
 		keep(s.do("consult", "--trigger", "tradeoff", "--option", "rename "+area, "--question", "Is this name all right?"))
 	}
 
-	down := filepath.Join(s.home, "m.fail")
-	s.write(down, "quota exhausted")
-	keep(s.do("waive", s.ask("tradeoff", "docs/plans/emails.md", "Send in batches?", "LGTM"), "--risk", "Chose batches unreviewed; one setting undoes it."))
-	keep(s.ask("infra", "deploy/worker.yaml", "Is the new memory limit enough?", "LGTM"))
-	_ = os.Remove(down)
-	keep(s.ask("security", "auth/reset.go", "Can a reset token be used twice?", ""))
+	keep(s.do("waive", s.ask("tradeoff", "docs/plans/emails.md", "Send in batches?", "scripted"), "--risk", "Chose batches unreviewed; one setting undoes it."))
+	keep(s.ask("infra", "deploy/worker.yaml", "Is the new memory limit enough?", "scripted"))
+	keep(s.ask("security", "auth/reset.go", "Can a reset token be used twice?", "inbox"))
 
 	id := s.ask("schema", "db/migrations/payments_index.sql", "Can this index be added while checkout is live?", "BLOCK",
 		"[CRITICAL] CREATE INDEX without CONCURRENTLY blocks writes to payments.", "[MEDIUM] There is no down migration.")
@@ -162,7 +160,7 @@ func (s *sample) spread(order []string, random *rand.Rand) {
 	}
 	defer store.Close()
 	for i, h := range streams {
-		ago := time.Duration(2+3*i) * time.Hour
+		ago := time.Duration(2+3*i)*time.Hour + time.Minute
 		if i > 3 {
 			ago = time.Duration(24+random.IntN(27*24)) * time.Hour
 		}

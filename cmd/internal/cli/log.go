@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/counsel/counsel/cmd/internal/figure"
 	"github.com/counsel/counsel/engine/history"
 	"github.com/counsel/counsel/engine/project"
 )
@@ -145,7 +146,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			}
 			err = a.print(v, func(out *printer) {
 				if v.OK {
-					out.f("%s %d events of %d consults replay to their stored states\n", out.green("ok:"), v.Events, v.Consults)
+					out.f("%s replayed %s of %s to the stored states\n", out.green("ok:"), figure.Count(v.Events, "event", "events"), figure.Count(v.Consults, "consult", "consults"))
 					return
 				}
 				for _, problem := range v.Problems {

@@ -33,6 +33,8 @@ const (
 	maxText = 16 << 10
 	// maxWaiting bounds the cards at the top.
 	maxWaiting = 60
+	// maxFindings bounds those that show before a reply is opened.
+	maxFindings = 5
 )
 
 // Page is all that a report shows.
@@ -145,6 +147,16 @@ func (p *Page) Menus() []Menu {
 	return menus
 }
 
+// command is a next step in words. The page is for the owner, and so may name the
+// flag that a hint for an agent leaves out.
+func command(w history.Waiting) []string {
+	words := strings.Fields(w.Command)
+	if w.Needs == history.NeedsOwner {
+		words = append(words, "--trusted")
+	}
+	return words
+}
+
 func minute(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04") }
 
 // Write renders the page.
@@ -157,7 +169,8 @@ func (p *Page) Write(w io.Writer) error {
 		"script":     func() template.JS { return template.JS(script) },
 		"scriptHash": func() string { return base64.StdEncoding.EncodeToString(sum[:]) },
 		"number":     figure.Number, "count": figure.Count, "tokens": figure.Tokens, "millis": figure.Millis, "median": figure.Median,
-		"need": figure.Need, "minute": minute, "lower": strings.ToLower,
+		"need": figure.Need, "minute": minute, "lower": strings.ToLower, "splitAfter": strings.SplitAfter, "command": command,
+		"top": func(f []history.Finding) []history.Finding { return f[:min(len(f), maxFindings)] },
 		"day": func(t time.Time) string { return t.Local().Format("2 Jan") },
 		"age": func(t time.Time) string { return figure.Age(p.Made.Sub(t)) },
 		"percent": func(part, whole int) string {
