@@ -23,11 +23,17 @@ func assignments(s string) []span {
 		i = skip(s, i, isToken)
 		name := s[start:i]
 		kind := secretKind(name)
+		if strings.EqualFold(name, "by") && hasSuffixFold(s[:start], "identified ") {
+			name, kind = "password", "password"
+		}
 		if kind == "" || start >= len(marker) && s[start-len(marker):start] == marker {
 			continue
 		}
 		rest := s[i:min(len(s), i+maxValue)]
 		from, to, secret := assignedValue(name, kind, rest)
+		if to == 0 {
+			from, to, secret = adjacentValue(s[:start], name, kind, rest)
+		}
 		if secret {
 			spans = append(spans, span{start: i + from, end: i + to, kind: kind})
 		}
@@ -101,7 +107,7 @@ func assignedValue(name, kind, rest string) (from, to int, secret bool) {
 			return 0, 0, false // a sentence, or not a literal at all
 		}
 		value := strings.TrimRight(rest[from:to], `\`)
-		return from, from + len(value), isSecretLiteral(value, kind)
+		return from, from + len(value), isSecretLiteral(value, kind) || isPlainSecret(name, value)
 	}
 
 	to = skip(rest, from, func(c byte) bool { return c > ' ' && !in("\"'`\\,;&|()[]{}<>", c) })
@@ -114,6 +120,46 @@ func assignedValue(name, kind, rest string) (from, to int, secret bool) {
 		return from, to, isSecretLiteral(value, kind) && !isSelector(value)
 	}
 	return from, to, isSecretLiteral(value, kind) && !isExpression(value)
+}
+
+// adjacentValue is assignedValue for the notations that have no operator: SQL, a
+// Dockerfile's ENV, a flag, an XML element and a container's list of variables.
+func adjacentValue(before, name, kind, rest string) (from, to int, secret bool) {
+	from = skip(rest, 0, isBlank)
+	inWord := func(c byte) bool { return c > ' ' && !in("\"'`<", c) }
+	switch {
+	case from > 0 && strings.EqualFold(name, "password") && strings.HasPrefix(rest[from:], "'"):
+		from++
+		to = skip(rest, from, inWord)
+		return from, to, strings.HasPrefix(rest[to:], "'") && isSecretLiteral(rest[from:to], kind)
+	case from > 0 && (strings.HasSuffix(before, "ENV ") || strings.HasSuffix(before, " --")):
+		from = skip(rest, from, func(c byte) bool { return in("\"'", c) })
+		to = skip(rest, from, inWord)
+		// After a flag, a plain word is more likely its description.
+		return from, to, isSecretLiteral(rest[from:to], kind) && rest[from] != '-' && (!has(name, isLower) || has(rest[from:to], isDigit))
+	case strings.HasSuffix(before, "<") && strings.HasPrefix(rest, ">"):
+		to = skip(rest, 1, inWord)
+		return 1, to, strings.HasPrefix(rest[to:], "</") && isSecretLiteral(rest[1:to], kind)
+	case strings.HasSuffix(strings.TrimSuffix(before, `"`), "name: "):
+		key := skip(rest, 0, func(c byte) bool { return in("\" \t\r\n+-", c) })
+		if after, ok := strings.CutPrefix(rest[key:], "value"); ok {
+			from, to, secret = assignedValue(name, kind, after)
+			return len(rest) - len(after) + from, len(rest) - len(after) + to, secret
+		}
+	}
+	return 0, 0, false
+}
+
+func hasSuffixFold(s, suffix string) bool {
+	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+}
+
+// isPlainSecret takes a quoted word for a key or a secret, unless it only spells
+// the name. It does not for a token, which parsers have by the dozen.
+func isPlainSecret(name, value string) bool {
+	isWord := len(value) >= 8 && !has(value, func(c byte) bool { return !isLower(c) }) && !isReference(value)
+	return isWord && (hasSuffixFold(name, "key") || hasSuffixFold(name, "secret")) && value != "required" && value != "optional" &&
+		!hasSuffixFold(strings.NewReplacer("_", "", "-", "").Replace(name), value)
 }
 
 // skipType passes over the type in `token: str = "…"` and `token string = "…"`.

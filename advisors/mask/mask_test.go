@@ -39,6 +39,13 @@ var secrets = []struct{ kind, text string }{
 	{"password", "  password: «hunter2secret» # prod"},
 	{"password", "mysql --password=«s3cr3t!x» db"},
 	{"password", `if password == "«letmein1»" {`},
+	{"password", "CREATE USER app WITH PASSWORD '«swordfish»';"},
+	{"password", "+create user 'a'@'%' identified by '«s3cr3t!x»';"},
+	{"password", "ENV DB_PASSWORD «swordfish»"},
+	{"password", "mysql --password «s3cr3t!x» db"},
+	{"password", "<password>«swordfish»</password>"},
+	{"password", "+  - name: DB_PASSWORD\n+    value: \"«swordfish»\""},
+	{"secret", `api_key = "«swordfishes»"`},
 	{"secret", `API_KEY: str = '«` + random + `»'`},
 	{"secret", `var jwtSecret = []byte("«0123456789abcdef»")`},
 	{"secret", `config['client_secret'] = "«` + random + `»";`},
@@ -83,6 +90,14 @@ password: "{{ vault_password }}"
 password: "Enter your password"
 password = ""
 private_key = "/etc/ssl/server.key"
+token = "identifier"
+client_secret = "clientsecret"
+ALTER USER app PASSWORD '${DB_PASSWORD}';
+login --password prompts for it, and --token --verbose2 does not
+ENV DB_PASSWORD $DB_PASSWORD
+<password>${env.PASSWORD}</password>
+- name: DB_PASSWORD
+  valueFrom: {secretKeyRef: {name: db-secret, key: password}}
 max_token = 1000000000
 IOC_ADD_ENCRYPTION_KEY = 0xc0506617
 "arn:aws:secretsmanager:*:*:secret:rds-us-east-1"
