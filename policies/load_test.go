@@ -130,7 +130,10 @@ func TestPolicyCannotChooseABackend(t *testing.T) {
 
 func TestShownSettingsHidePasswords(t *testing.T) {
 	t.Parallel()
-	for _, store := range []string{"postgres://u:hunter2@db/x", "postgres://db/x?password=hunter2", "postgres://u:hunter2%zz@db/x", "postgres://u:1/hunter2@db/x"} {
+	for _, store := range []string{
+		"host=db password=hunter2", "postgres:/u:hunter2@db/x", "postgres://u:a@b/hunter2@db/x",
+		"postgres://u:hunter2@db/x", "postgres://db/x?password=hunter2", "postgres://u:hunter2%zz@db/x", "postgres://u:1/hunter2@db/x",
+	} {
 		shown, err := mustLoad(t, Sources{Env: Env{"COUNSEL_STORE=" + store}}).MarshalShown()
 		if text := string(shown); err != nil || strings.Contains(text, "hunter2") || !strings.Contains(text, `"on_escalate":[]`) {
 			t.Errorf("%s: %v, %s", store, err, shown)

@@ -18,6 +18,11 @@ func (s *Settings) MarshalShown() ([]byte, error) {
 	if err := json.Unmarshal(data, &shown); err != nil {
 		return nil, err
 	}
+	// A server's address that is no URL, or a mistyped one, has no place for its password.
+	if store := strings.ToLower(shown.Store); !strings.Contains(store, "://") &&
+		(strings.Contains(store, "password") && strings.Contains(store, "=") || strings.Contains(store, "postgres") && strings.Contains(store, "@")) {
+		shown.Store = "xxxxx"
+	}
 	tidy(reflect.ValueOf(&shown).Elem())
 	return json.Marshal(&shown)
 }
@@ -53,12 +58,12 @@ func tidy(v reflect.Value) {
 }
 
 func withoutPassword(text string) string {
-	scheme, rest, ok := strings.Cut(text, "://")
+	scheme, _, ok := strings.Cut(text, "://")
 	if !ok || strings.ContainsAny(scheme, " \n") {
 		return text
 	}
 	u, err := url.Parse(text)
-	if err != nil || u.User == nil && strings.Contains(rest, "@") {
+	if err != nil || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
 		return scheme + "://xxxxx" // Where the password ends cannot be told.
 	}
 	query := u.Query()
