@@ -96,7 +96,9 @@ func (e *Engine) investigateChange(ctx context.Context, q *inquiry) error {
 	}
 	files := triggers.Count{Observed: len(rows)}
 	if c == nil {
-		// Without git, the caller's word for the files is all there is.
+		// Without git, there is only recorded activity and the caller's word.
+		edited, _, err := observed.Edits(ctx, e.w)
+		files.Observed = q.recorded(edited, err)
 		patched, _ := change.ParsePatch(q.material.content, nil)
 		files.Claimed = max(len(q.Scope), len(patched))
 	} else {

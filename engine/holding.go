@@ -41,9 +41,12 @@ func (e *Engine) holding(ctx context.Context, base string) ([]consult.Due, error
 	if err != nil {
 		return nil, err
 	}
+	if _, planned, _ := observed.Edits(ctx, e.w); planned { // The next read reports a failure.
+		dues = slices.DeleteFunc(dues, func(d consult.Due) bool { return d.Trigger == policies.UnplannedChange })
+	}
 	streaks, err := observed.Holding(ctx, e.w)
 	for _, s := range streaks {
-		if s.Trigger != policies.UnplannedChange { // For that, git has the last word.
+		if s.Trigger != policies.UnplannedChange || e.w.Repo() == nil { // In git, the change says which files.
 			dues = append(dues, consult.NewDue(s.Trigger, s.Trigger.Role(), s.Subject, s.Reason))
 		}
 	}
