@@ -19,11 +19,19 @@ import (
 
 // sign writes the sign-off for a round, if it passed a gate's whole slice under
 // the rule and on the content of basis. basis may be newer than the round, so that
-// a stored LGTM is signed for the signers that the target lists now.
+// a stored LGTM is signed for the signers that the target lists now. A round that
+// did not pass takes back what an earlier one signed.
 func (e *Engine) sign(ctx context.Context, c *consult.Consult, round *consult.Round, basis *signoff.Basis, result *Result) error {
 	reviewed := round.Brief.Basis
-	if !round.Passed() || basis == nil || reviewed == nil || reviewed.Rule != basis.Rule || round.Ask.Artifact.Digest != basis.Digest {
+	if basis == nil || reviewed == nil || reviewed.Rule != basis.Rule || round.Ask.Artifact.Digest != basis.Digest {
 		return nil
+	}
+	if !round.Passed() {
+		withdrawn, err := signoff.Withdraw(e.w, *basis, c.ID())
+		if withdrawn {
+			result.warn(fmt.Sprintf("round %d overturned the LGTM, so %s was deleted: commit that", round.N, basis.Path()))
+		}
+		return err
 	}
 	o := round.Relayed
 	sum := sha256.Sum256([]byte(cmp.Or(o.FullReply, o.Reply)))

@@ -93,6 +93,24 @@ func Put(w *workspace.Workspace, b Basis, data, signature []byte) (Written, erro
 	return Written{Path: b.Path(), Signed: len(signature) > 0, Changed: true}, nil
 }
 
+// Withdraw deletes from the working tree the sign-off that a consult wrote, if it
+// is there. An override stays.
+func Withdraw(w *workspace.Workspace, b Basis, consult string) (withdrawn bool, err error) {
+	data, _ := ReadFiles(w, b.Path())
+	if r, _ := Parse(data); r == nil || r.Kind != KindSignoff || r.Consult != consult || r.Rule != b.Rule {
+		return false, nil
+	}
+	root, err := os.OpenRoot(w.Root())
+	if err != nil {
+		return false, err
+	}
+	defer root.Close()
+	if err := errors.Join(root.Remove(b.Path()), root.RemoveAll(b.Path()+SignatureSuffix)); err != nil {
+		return false, fault.New(fault.Runtime, "signoff_not_withdrawn", "cannot delete a sign-off that was overturned: %w", err).WithHint("delete %s", b.Path())
+	}
+	return true, nil
+}
+
 // ReadFiles returns a record and its signature from the working tree, or nil
 // for one that cannot be read.
 func ReadFiles(w *workspace.Workspace, name string) (data, signature []byte) {
