@@ -44,6 +44,9 @@ func (e *Engine) dispatch(ctx context.Context, c *consult.Consult, call Call, ba
 	if err != nil {
 		return nil, err
 	}
+	if call.Backend != "" && !slices.ContainsFunc(plan.seats, func(s consult.Seat) bool { return s.Backend == call.Backend }) {
+		plan.warnings = append(plan.warnings, "--backend was not used: round 3 goes to arbitration.panel")
+	}
 	calls := slices.ContainsFunc(plan.seats, func(s consult.Seat) bool { return !s.Inbox })
 	if basis != nil {
 		// Whoever answers an inbox signs with their own key, so there it only warns.

@@ -153,6 +153,9 @@ func (r *Result) adviseWaiting(c *consult.Consult) {
 func (r *Result) adviseVerdict(c *consult.Consult) {
 	switch {
 	case r.ExitCode() == 0:
+		if r.Gate != "" && c.Brief().Basis == nil {
+			r.Hint = "this review signs nothing off; `counsel gate` says whether the change needs that"
+		}
 	case c.Spent() == consult.MaxRounds:
 		r.Hint = "all three rounds are spent: asking again goes to the owner"
 	case r.Verdict == ProceedWithFixes:

@@ -56,7 +56,7 @@ func printResult(out *printer, r *engine.Result) {
 		out.f("Holds now: %s (%s)\n  %s\n", due.Trigger, due.Reason, due.Command)
 	}
 	if r.Signoff != "" {
-		out.f("Commit with the change: %s\n", r.Signoff)
+		out.f("Commit with the change, and any .sig beside it: %s\n", r.Signoff)
 	}
 	out.f("%s\n", out.dim(footer(r)))
 	if r.Hint != "" && (r.State != engine.Rejected || len(r.Holding) > 0 || !strings.Contains(r.Reason, r.Hint)) {
