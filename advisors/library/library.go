@@ -42,7 +42,7 @@ type Library struct {
 	// opened is the file that db has open, or nil if the index is in memory.
 	opened fs.FileInfo
 
-	graphs graphCache
+	warm warm
 }
 
 // New does no I/O: the index is opened when first needed.
@@ -69,7 +69,7 @@ func (l *Library) Close() error {
 
 func (l *Library) close() error {
 	db := l.db
-	if l.db = nil; db == nil {
+	if l.db, l.warm = nil, (warm{}); db == nil {
 		return nil
 	}
 	return db.Close()

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/counsel/counsel/advisors/graph"
 	"github.com/counsel/counsel/advisors/rank"
@@ -62,26 +61,16 @@ func (v *View) nodes(meta, where string, args ...any) ([]graph.Node, error) {
 	return nodes, err
 }
 
-// graphCache keeps the graph of one state of the index, for a process that asks again.
-type graphCache struct {
-	mu                  sync.Mutex
-	generation, scanned int64
-	graph               *graph.Graph
-}
-
-// Graph returns the relationships between all active entries, as of a view of this library.
-func (l *Library) Graph(v *View) (*graph.Graph, error) {
-	c := &l.graphs
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.graph == nil || c.generation != v.generation || c.scanned != v.scanned {
+// Graph returns the relationships between all active entries.
+func (v *View) Graph() (*graph.Graph, error) {
+	if v.warm.graph == nil {
 		nodes, err := v.nodes("meta", "true")
 		if err != nil {
 			return nil, err
 		}
-		c.generation, c.scanned, c.graph = v.generation, v.scanned, graph.New(nodes)
+		v.warm.graph = graph.New(nodes)
 	}
-	return c.graph, nil
+	return v.warm.graph, nil
 }
 
 // neighbourhood is how many of the best matches have their links read.

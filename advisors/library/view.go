@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/counsel/counsel/advisors/graph"
 	"github.com/counsel/counsel/advisors/rank"
 	"github.com/counsel/counsel/advisors/skillfile"
 )
@@ -51,6 +52,15 @@ type View struct {
 
 	generation, scanned int64
 	catalog             *rank.Catalog
+	warm                *warm
+}
+
+// warm is what has been worked out from one state of the index, kept for a process that asks again.
+type warm struct {
+	generation int64
+	checksum   uint32
+	index      *rank.Index
+	graph      *graph.Graph
 }
 
 func (l *Library) view(ctx context.Context, read func(*View) error) error {
@@ -63,7 +73,7 @@ func (l *Library) view(ctx context.Context, read func(*View) error) error {
 }
 
 func (l *Library) begin(ctx context.Context, readOnly bool) (*View, error) {
-	v := &View{ctx: ctx}
+	v := &View{ctx: ctx, warm: &l.warm}
 	var err error
 	if l.db != nil {
 		if v.tx, err = l.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: readOnly}); err != nil {
@@ -71,9 +81,9 @@ func (l *Library) begin(ctx context.Context, readOnly bool) (*View, error) {
 		}
 	}
 	var catalog []byte
+	var sum uint32
 	err = v.each("SELECT format, generation, scanned, checksum, catalog FROM state", nil, func(rows *sql.Rows) error {
 		var storedFormat int
-		var sum uint32
 		if err := rows.Scan(&storedFormat, &v.generation, &v.scanned, &sum, &catalog); err != nil {
 			return err
 		}
@@ -88,6 +98,9 @@ func (l *Library) begin(ctx context.Context, readOnly bool) (*View, error) {
 	if err != nil {
 		v.end()
 		return nil, err
+	}
+	if l.warm.generation != v.generation || l.warm.checksum != sum {
+		l.warm = warm{generation: v.generation, checksum: sum}
 	}
 	return v, nil
 }
@@ -224,7 +237,12 @@ func (v *View) Rank(request string, opts rank.Options) ([]rank.Match, error) {
 	if v.catalog.Slots() == 0 {
 		return nil, nil
 	}
-	return rank.NewIndex(v.catalog, store{v}).Rank(request, opts)
+	if v.warm.index == nil {
+		v.warm.index = rank.NewIndex(v.catalog, store{v})
+	} else {
+		v.warm.index = v.warm.index.Warm(store{v})
+	}
+	return v.warm.index.Rank(request, opts)
 }
 
 // store is a View as the ranker reads it.

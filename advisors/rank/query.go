@@ -111,6 +111,9 @@ func (ix *Index) mendSlips(a *Analyzer, q *query, blocks blockSet) ([]Term, erro
 		if t.interest < 1 || len(t.related) > 0 || len(t.word) < minSlipLength || !maySlip(t.word) || len(suspects) == maxSlips {
 			continue
 		}
+		if _, common := ix.memo.get(t.term); common {
+			continue
+		}
 		if found, err := blocks.postings(nil, t.term); err != nil {
 			return nil, err
 		} else if len(found) > 0 {

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Index ranks requests against one state of a library. It is safe for concurrent use if its store is.
+// Index ranks requests against one state of a library. It is safe for concurrent use if its store is, unless it is Warm.
 type Index struct {
 	catalog *Catalog
 	store   Store
@@ -14,6 +14,8 @@ type Index struct {
 	size        float64
 	average     [searched]float64
 	averageBody float64
+	// memo is nil unless the index is Warm.
+	memo *memo
 }
 
 // NewIndex joins a catalog to the store that holds its blocks.
@@ -69,8 +71,8 @@ func (ix *Index) frequency(p posting) (head, body float64) {
 
 // hit is how strongly a document is about a term, from 0 to 1.
 type hit struct {
-	doc      DocID
 	strength float64
+	doc      DocID
 	inName   bool
 }
 
@@ -87,7 +89,7 @@ func (ix *Index) weigh(hits []hit, postings []posting) (_ []hit, rarity float64)
 		if head > 0 {
 			strength += headBonus
 		}
-		hits = append(hits, hit{p.doc, strength, p.counts[inName] > 0})
+		hits = append(hits, hit{strength, p.doc, p.counts[inName] > 0})
 	}
 	// A word that no skill is about is a detail, and its few mentions are all the evidence that it can give.
 	boost := 1.0
@@ -112,7 +114,7 @@ func (r retrieval) score(d DocID) float64 { return r.literal[d] + r.related[d] }
 
 // read fetches the blocks that a query needs.
 func (ix *Index) read(a *Analyzer, q *query) (blockSet, error) {
-	blocks, err := ix.catalog.fetch(ix.store, q.wanted())
+	blocks, err := ix.catalog.fetch(ix.store, ix.memo.unread(q))
 	if err != nil {
 		return blocks, err
 	}
@@ -133,11 +135,19 @@ func (ix *Index) retrieve(q *query, blocks blockSet) (retrieval, error) {
 	r := retrieval{make([]float64, slots), make([]float64, slots)}
 	credited := make([]float64, slots) // what the current term has earned each document
 	var postings []posting
-	var hits []hit
+	var hits, buffer []hit
 	read := func(t Term) (rarity float64, err error) {
-		postings, err = blocks.postings(postings[:0], t)
-		hits, rarity = ix.weigh(hits[:0], postings)
-		return rarity, err
+		if known, found := ix.memo.get(t); found {
+			hits = known.hits
+			return known.rarity, nil
+		}
+		if postings, err = blocks.postings(postings[:0], t); err != nil {
+			return 0, err
+		}
+		buffer, rarity = ix.weigh(slices.Grow(buffer[:0], len(postings)), postings)
+		hits = buffer
+		ix.memo.put(t, weighed{hits, rarity})
+		return rarity, nil
 	}
 	for i := range q.terms {
 		t := &q.terms[i]

@@ -4,8 +4,10 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -24,7 +26,16 @@ func BenchmarkDaemonRoute(b *testing.B) {
 			started := time.Since(start)
 
 			l.expect(l.must(counsel, "skills", "route", "--explain", "--json", skillRequest), `"lanes"`)
-			againstEmpty(b, subject{command: func() *exec.Cmd { return l.command(counsel, "skills", "route", skillRequest) }})
+			// Each request has words of its own, since the daemon remembers those that it has met.
+			ids, err := os.ReadDir(filepath.Join(l.dir, ".claude", "skills"))
+			if err != nil {
+				b.Fatal(err)
+			}
+			rng := rand.New(rand.NewPCG(3, 4))
+			againstEmpty(b, subject{command: func() *exec.Cmd {
+				subject := strings.Split(ids[rng.IntN(len(ids))].Name(), "-")[:2]
+				return l.command(counsel, append([]string{"skills", "route", skillRequest}, subject...)...)
+			}})
 			if served := l.daemon("status").Requests; served <= int64(b.N) {
 				b.Fatalf("the daemon served %d of %d routes", served, b.N)
 			}

@@ -123,7 +123,7 @@ func (l *Library) Graph(ctx context.Context, q Query) (Graph, error) {
 		return Graph{}, err
 	}
 	return read(ctx, l, func(v *library.View) (Graph, error) {
-		g, err := l.router.Graph(v)
+		g, err := v.Graph()
 		if err != nil {
 			return Graph{}, err
 		}

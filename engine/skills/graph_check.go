@@ -51,7 +51,7 @@ func emptyReport() GraphReport {
 
 func (l *Library) graphReport(v *library.View) (GraphReport, error) {
 	r := emptyReport()
-	g, err := l.router.Graph(v)
+	g, err := v.Graph()
 	if err != nil {
 		return r, err
 	}

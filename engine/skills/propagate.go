@@ -84,7 +84,7 @@ func (l *Library) Propagate(ctx context.Context, opts PropagateOptions) (Propaga
 	}
 	var g *graph.Graph
 	found, err := read(ctx, l, func(v *library.View) (_ []graph.Candidate, err error) {
-		if g, err = l.router.Graph(v); err != nil {
+		if g, err = v.Graph(); err != nil {
 			return nil, err
 		}
 		sources, err := among(v, g, opts.Sources, opts.Under)
