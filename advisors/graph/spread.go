@@ -25,14 +25,14 @@ func (t Type) pull() float64 {
 //
 // Score only flows downhill, as a share of the gap to the lender, so the graph orders the runners-up and never lifts a
 // skill past the one that the request itself points to. A conflict takes away instead, whichever side declares it. A
-// derived edge counts only between skills that both match.
+// derived edge says little, and counts only from the best match to another.
 func (g *Graph) Spread(ranked []Scored) map[string]float64 {
 	own := make(map[string]float64, len(ranked))
 	for _, s := range ranked {
 		own[s.ID] = max(0, s.Score)
 	}
 	raw := map[string]float64{}
-	for _, lender := range ranked[:min(len(ranked), Lenders)] {
+	for place, lender := range ranked[:min(len(ranked), Lenders)] {
 		gains := map[string]float64{}
 		for _, e := range slices.Concat(g.out[lender.ID], g.in[lender.ID]) {
 			other, strength := e.Other(lender.ID), min(1, max(0, e.Weight))*e.Type.pull()
@@ -40,7 +40,7 @@ func (g *Graph) Spread(ranked []Scored) map[string]float64 {
 			case score >= lender.Score || gains[other] < 0:
 			case e.Type == ConflictsWith:
 				gains[other] = -strength * min(1, score)
-			case e.Source == lender.ID && (!e.Derived() || score > 0), e.Type == Enhances, e.Type == Siblings:
+			case e.Source == lender.ID && (!e.Derived() || place == 0 && score > 0), e.Type == Enhances, e.Type == Siblings:
 				gains[other] = max(gains[other], strength*min(1, lender.Score-score))
 			}
 		}

@@ -93,9 +93,10 @@ func (v *View) Spread(sofar []rank.Match) (map[string]float64, error) {
 	}
 	var targets []string
 	for i, n := range nodes {
-		if !slices.Contains(ids[:min(read, graph.Lenders)], n.ID) {
+		if n.ID != ids[0] {
 			nodes[i].Mentions = ""
-		} else if n.Metadata != nil {
+		}
+		if n.Metadata != nil && slices.Contains(ids[:min(read, graph.Lenders)], n.ID) {
 			for _, e := range n.Metadata.Edges {
 				targets = append(targets, BareID(e.Target))
 			}
