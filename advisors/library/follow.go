@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// SeenSuffix, after the path of the index, names the file in which a watcher keeps the Registry that it last reported.
+// SeenSuffix follows the path of the index in the name of the file where a watcher keeps the Registry that it last reported.
 const SeenSuffix = "-seen"
 
 // Followed is the index after Follow.

@@ -75,7 +75,8 @@ func TestSyncLooksOnlyAfterAChange(t *testing.T) {
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if w.Sync(t.Context()) == nil || w.Sync(t.Context()) == nil || len(warnings) != 1 {
+	first := w.Sync(t.Context())
+	if again := w.Sync(t.Context()); first == nil || again == nil || len(warnings) != 1 {
 		t.Errorf("a failing look went unreported, or was reported %d times", len(warnings))
 	}
 	failing.Store(false)

@@ -146,6 +146,14 @@ func (w *Watcher) ready() {
 }
 
 func (w *Watcher) look(ctx context.Context, thorough bool) ([]string, error) {
+	// Writing the index would bring back the folders of a project that has just been removed.
+	home := w.l.w.Root()
+	if repo := w.l.w.Repo(); repo != nil {
+		home = repo.CommonDir
+	}
+	if _, err := os.Stat(home); err != nil {
+		return nil, err
+	}
 	now, err := w.l.router.Follow(ctx, w.state, thorough)
 	if err != nil {
 		return nil, err

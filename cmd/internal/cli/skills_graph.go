@@ -69,7 +69,8 @@ With no query, it shows the whole graph. The queries:
 
 // readQuery fills a query from the arguments, and returns how many its type takes.
 func readQuery(q *skills.Query, args []string) int {
-	words := append(args[:len(args):len(args)], "", "", "")
+	var words [3]string
+	copy(words[:], args)
 	switch q.Type = cmp.Or(skills.QueryType(strings.ReplaceAll(words[0], "-", "_")), skills.QueryAll); q.Type {
 	case skills.QueryAll, skills.QueryHubs, skills.QueryOrphans:
 		return 1
