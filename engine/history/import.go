@@ -77,7 +77,7 @@ func (h *History) Import(ctx context.Context, from io.Reader, opts ImportOptions
 	}
 	if len(p.Problems) > 0 {
 		return &p.Imported, fault.New(fault.Input, "import_incomplete", "part of the export was left out: %s", p.Problems[0]).
-			WithHint("the rest is imported, and nothing here was changed; keep the file, and import a mended or fresh export to add what is missing")
+			WithHint("the rest is imported; keep the file, and for what was damaged import the export as it was written, since reformatting breaks its hashes too")
 	}
 	return &p.Imported, nil
 }

@@ -67,8 +67,9 @@ func (h *History) Tail(ctx context.Context, opts TailOptions) iter.Seq2[Event, e
 			err := t.catchUp(ctx)
 			outage := !first && errors.Is(err, ssot.ErrUnavailable)
 			if t.stopped || opts.Follow && ctx.Err() != nil {
-				return nil
-			} else if !opts.Follow || err != nil && !outage {
+				return nil //nolint:nilerr // The end of the context is how following ends.
+			}
+			if !opts.Follow || err != nil && !outage {
 				return err
 			}
 			if outage && !down && opts.OnOutage != nil {

@@ -26,7 +26,7 @@ func TestParseTime(t *testing.T) {
 func TestCSVText(t *testing.T) {
 	t.Parallel()
 	for cell, want := range map[string]string{
-		"a=b-c": "a=b-c", "=1": "'=1", " +1": " '+1", "\t@x": "\t'@x", "\r-1": `\r-1`, "a;=1\n-2": "a;'=1\n'-2", "\x1b[2J": `\x1b[2J`,
+		"a=b-c": "a=b-c", "=1": "'=1", "  +1": "  '+1", "\t@x": "\t'@x", "\r-1": `\r-1`, "a;=1\n-2": "a;'=1\n'-2", "\x1b[2J": `\x1b[2J`,
 	} {
 		if got := csvText(cell); got != want {
 			t.Errorf("%q: got %q, want %q", cell, got, want)
