@@ -379,3 +379,17 @@ func TestWatchPrintsChanges(t *testing.T) {
 		t.Errorf("with nothing to watch by: %+v", out)
 	}
 }
+
+func TestDaemonOfALaterProtocolIsLeftAlone(t *testing.T) {
+	l := newLive(t)
+	record := strings.TrimSuffix(l.daemon("start").Log, ".log") + ".json"
+	data, err := os.ReadFile(record)
+	if err != nil {
+		t.Fatal(err)
+	}
+	l.write(record, strings.Replace(string(data), `"protocol":1,"build":"`, `"protocol":2,"build":"later `, 1))
+	if out := l.run(l.counsel, "daemon", "start"); out.status != 69 {
+		t.Errorf("%+v", out)
+	}
+	l.expect(l.recommend(deployPrompt), "stale; use deploy")
+}
