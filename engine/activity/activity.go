@@ -111,7 +111,7 @@ func (a *Watcher) Observe(ctx context.Context, call Call) (*Observation, error) 
 	if err != nil {
 		return nil, err
 	}
-	store, err := observed.Open(ctx, a.w)
+	store, err := observed.DB.Open(ctx, a.w)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +137,7 @@ func (a *Watcher) Observe(ctx context.Context, call Call) (*Observation, error) 
 	for _, n := range a.due(step, moved) {
 		first, err := store.Tell(ctx, step.Run, n.topic, step.Time)
 		if err != nil {
-			return nil, observed.Explain(a.w, err)
+			return nil, observed.DB.Explain(a.w, err)
 		}
 		if first {
 			o.Notices = append(o.Notices, n)

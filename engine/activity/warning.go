@@ -80,13 +80,13 @@ func (a *Watcher) warn(ctx context.Context, run, moment string, action policies.
 	if action == policies.HookBlock {
 		return Warning{Text: text, Block: true}, nil
 	}
-	store, err := observed.Open(ctx, a.w)
+	store, err := observed.DB.Open(ctx, a.w)
 	if err != nil {
 		return Warning{}, err
 	}
 	defer store.Close()
 	if first, err := store.Tell(ctx, label(run), topic, time.Now()); !first {
-		return Warning{}, observed.Explain(a.w, err)
+		return Warning{}, observed.DB.Explain(a.w, err)
 	}
 	return Warning{Text: text}, nil
 }

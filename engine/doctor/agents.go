@@ -15,13 +15,13 @@ import (
 const recent = 14 * 24 * time.Hour
 
 func (e *examination) lastCalls(ctx context.Context) (map[string]time.Time, error) {
-	store, err := observed.OpenExisting(ctx, e.w)
+	store, err := observed.DB.OpenExisting(ctx, e.w)
 	if store == nil {
 		return nil, err
 	}
 	defer store.Close()
 	last, err := store.Latest(ctx, time.Now().Add(-recent))
-	return last, observed.Explain(e.w, err)
+	return last, observed.DB.Explain(e.w, err)
 }
 
 func (e *examination) activity(ctx context.Context) error {

@@ -91,18 +91,18 @@ func (h *History) Export(ctx context.Context, to io.Writer) error {
 }
 
 func (h *History) exportLocal(ctx context.Context, out *lineWriter) error {
-	calls, err := observed.OpenExisting(ctx, h.w)
+	calls, err := observed.DB.OpenExisting(ctx, h.w)
 	if calls != nil {
 		defer calls.Close()
-		err = observed.Explain(h.w, writeAll(out, calls.Export(ctx, time.Time{}), func(e *activity.Event) line { return line{Type: lineActivity, Activity: e} }))
+		err = observed.DB.Explain(h.w, writeAll(out, calls.Export(ctx, time.Time{}), func(e *activity.Event) line { return line{Type: lineActivity, Activity: e} }))
 	}
 	if err != nil {
 		return err
 	}
-	uses, err := adopted.OpenExisting(ctx, h.w)
+	uses, err := adopted.DB.OpenExisting(ctx, h.w)
 	if uses != nil {
 		defer uses.Close()
-		err = adopted.Explain(h.w, writeAll(out, uses.Export(ctx, time.Time{}), func(r *adoption.Record) line { return line{Type: lineAdoption, Adoption: r} }))
+		err = adopted.DB.Explain(h.w, writeAll(out, uses.Export(ctx, time.Time{}), func(r *adoption.Record) line { return line{Type: lineAdoption, Adoption: r} }))
 	}
 	return err
 }

@@ -136,26 +136,26 @@ func (p *plan) place(own string, adopt bool) {
 
 func (h *History) importLocal(ctx context.Context, file *spool, p *plan) error {
 	if p.types[lineActivity] > 0 {
-		store, err := observed.Open(ctx, h.w)
+		store, err := observed.DB.Open(ctx, h.w)
 		if err != nil {
 			return err
 		}
 		defer store.Close()
 		p.Activity, err = store.Import(ctx, linesOf(file, p, lineActivity, func(l *line) activity.Event { return *l.Activity }))
 		if err != nil {
-			return observed.Explain(h.w, err)
+			return observed.DB.Explain(h.w, err)
 		}
 	}
 	if p.types[lineAdoption] == 0 {
 		return nil
 	}
-	store, err := adopted.Open(ctx, h.w)
+	store, err := adopted.DB.Open(ctx, h.w)
 	if err != nil {
 		return err
 	}
 	defer store.Close()
 	p.Adoption, err = store.Import(ctx, linesOf(file, p, lineAdoption, func(l *line) adoption.Record { return *l.Adoption }))
-	return adopted.Explain(h.w, err)
+	return adopted.DB.Explain(h.w, err)
 }
 
 // linesOf reads again the lines of one type that the plan accepted.

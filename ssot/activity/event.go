@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/uptrace/bun"
+
+	"github.com/counsel/counsel/ssot/internal/batch"
 )
 
 // Event is one tool call. It holds no prompt, no output, and of a command line
@@ -109,34 +111,15 @@ func (s *Store) events(ctx context.Context, since time.Time, index, order string
 	}
 }
 
-// Import adds the events whose ID the store lacks, and returns their number. It
-// commits in batches, so that hooks can write in between; after an error the
-// same import can simply be run again. Imported events extend no streak.
+// Import adds the events whose ID the store lacks, and returns their number.
+// Imported events extend no streak.
 func (s *Store) Import(ctx context.Context, events iter.Seq2[Event, error]) (added int, err error) {
-	batch := make([]eventRow, 0, 1000)
-	flush := func() error {
-		if len(batch) == 0 {
-			return nil
-		}
-		n, err := affected(s.db.NewInsert().Model(&batch).On("CONFLICT (id) DO NOTHING").Exec(ctx))
-		added, batch = added+int(n), batch[:0]
-		return err
-	}
-	for e, err := range events {
-		if err != nil {
-			return added, err
-		}
+	return batch.Insert(ctx, s.db, events, func(e Event) (eventRow, error) {
 		if e.ID == "" || e.Time.IsZero() {
-			return added, ErrIncomplete
+			return eventRow{}, ErrIncomplete
 		}
-		if batch = append(batch, e.row()); len(batch) == cap(batch) {
-			if err := flush(); err != nil {
-				return added, err
-			}
-		}
-	}
-	err = flush()
-	return added, err
+		return e.row(), nil
+	})
 }
 
 // Latest returns the time of each host's last event from since on.

@@ -17,6 +17,7 @@ import (
 	"github.com/uptrace/bun"
 	"github.com/uptrace/bun/dialect/sqlitedialect"
 
+	"github.com/counsel/counsel/ssot/internal/batch"
 	"github.com/counsel/counsel/ssot/sqlite"
 )
 
@@ -136,35 +137,12 @@ func (s *Store) Export(ctx context.Context, since time.Time) iter.Seq2[Record, e
 	}
 }
 
-// Import adds the records whose ID the store lacks, and returns their number. It commits in batches; after an error the
-// same import can simply be run again.
+// Import adds the records whose ID the store lacks, and returns their number.
 func (s *Store) Import(ctx context.Context, records iter.Seq2[Record, error]) (added int, err error) {
-	batch := make([]row, 0, 1000)
-	flush := func() error {
-		if len(batch) == 0 {
-			return nil
-		}
-		result, err := s.db.NewInsert().Model(&batch).On("CONFLICT (id) DO NOTHING").Exec(ctx)
-		if err != nil {
-			return err
-		}
-		n, err := result.RowsAffected()
-		added, batch = added+int(n), batch[:0]
-		return err
-	}
-	for r, err := range records {
-		if err != nil {
-			return added, err
-		}
+	return batch.Insert(ctx, s.db, records, func(r Record) (row, error) {
 		if r.ID == "" || r.Time.IsZero() || r.Skill == "" || r.Event != Success && r.Event != Failure && r.Event != Graduated {
-			return added, ErrIncomplete
+			return row{}, ErrIncomplete
 		}
-		if batch = append(batch, r.row()); len(batch) == cap(batch) {
-			if err := flush(); err != nil {
-				return added, err
-			}
-		}
-	}
-	err = flush()
-	return added, err
+		return r.row(), nil
+	})
 }

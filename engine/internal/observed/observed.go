@@ -4,18 +4,12 @@ package observed
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/counsel/counsel/engine/fault"
 	"github.com/counsel/counsel/engine/internal/workspace"
 	"github.com/counsel/counsel/policies"
 	"github.com/counsel/counsel/ssot/activity"
-	"github.com/counsel/counsel/ssot/sqlite"
 	"github.com/counsel/counsel/triggers/streak"
 )
 
@@ -75,13 +69,13 @@ func Holding(ctx context.Context, w *workspace.Workspace) ([]Streak, error) {
 }
 
 func current(ctx context.Context, w *workspace.Workspace) ([]streak.Streak, error) {
-	store, err := OpenExisting(ctx, w)
+	store, err := DB.OpenExisting(ctx, w)
 	if store == nil {
 		return nil, err
 	}
 	defer store.Close()
 	stored, err := store.Streaks(ctx, w.Root(), time.Now().Add(-streak.Idle))
-	return fromStored(stored), Explain(w, err)
+	return fromStored(stored), DB.Explain(w, err)
 }
 
 // Record stores an event and what it does to the streaks of the working tree,
@@ -107,7 +101,7 @@ func Record(ctx context.Context, w *workspace.Workspace, store *activity.Store, 
 		}
 		return tx.Expire(ctx, step.Time)
 	})
-	return moved, Explain(w, err)
+	return moved, DB.Explain(w, err)
 }
 
 func fromStored(stored []activity.Streak) []streak.Streak {
@@ -121,42 +115,8 @@ func fromStored(stored []activity.Streak) []streak.Streak {
 	return streaks
 }
 
-// Open opens the project's activity, and creates the file if need be. The
-// caller closes it.
-func Open(ctx context.Context, w *workspace.Workspace) (*activity.Store, error) {
-	path, err := w.StateFile(activity.FileName)
-	if err != nil {
-		return nil, err
-	}
-	store, err := activity.Open(ctx, path)
-	return store, Explain(w, err)
-}
-
-// OpenExisting is Open for a reader: where nothing was ever recorded, it
-// returns nil and creates nothing.
-func OpenExisting(ctx context.Context, w *workspace.Workspace) (*activity.Store, error) {
-	if _, err := os.Stat(filepath.Join(w.StateDir(), activity.FileName)); errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return Open(ctx, w)
-}
-
-// Explain turns a failure of the activity file into an error for the user.
-func Explain(w *workspace.Workspace, err error) error {
-	if err == nil {
-		return nil
-	}
-	path := filepath.Join(w.StateDir(), activity.FileName)
-	switch {
-	case errors.Is(err, sqlite.ErrNewer):
-		return fault.New(fault.Newer, "store_newer", "%s: %w", path, err).WithHint("upgrade counsel")
-	case sqlite.IsDamaged(err):
-		return fault.New(fault.Runtime, "activity_damaged", "%s is damaged: %w", path, err).WithHint("move it away: it holds only the record of tool calls, and no consult")
-	case sqlite.IsBusy(err):
-		return fault.New(fault.Unavailable, "store_busy", "%s is locked by another process", path).WithHint("try again")
-	case sqlite.IsReadOnly(err):
-		return fault.New(fault.Unavailable, "store_read_only", "%s: %w", path, err).WithHint("make it and its folder writable")
-	default:
-		return err
-	}
+// DB is the project's activity.
+var DB = workspace.Local[activity.Store]{
+	File: activity.FileName, Connect: activity.Open,
+	DamagedCode: "activity_damaged", DamagedHint: "move it away: it holds only the record of tool calls, and no consult",
 }

@@ -23,7 +23,7 @@ func (p *prior) of(id string) float64 {
 	if p.known == nil {
 		var err error
 		p.known = map[string]float64{}
-		p.store, err = adopted.OpenExisting(p.ctx, p.router.w)
+		p.store, err = adopted.DB.OpenExisting(p.ctx, p.router.w)
 		p.report(err)
 	}
 	if _, known := p.known[id]; !known {

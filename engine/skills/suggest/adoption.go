@@ -78,18 +78,18 @@ func (s *Suggester) Record(ctx context.Context, use Use) (Adoption, error) {
 }
 
 func (s *Suggester) append(ctx context.Context, record adoption.Record) (Adoption, error) {
-	store, err := adopted.Open(ctx, s.w)
+	store, err := adopted.DB.Open(ctx, s.w)
 	if err != nil {
 		return Adoption{}, err
 	}
 	defer store.Close()
 	record.Time = time.Now()
 	if err := store.Append(ctx, record); err != nil {
-		return Adoption{}, adopted.Explain(s.w, err)
+		return Adoption{}, adopted.DB.Explain(s.w, err)
 	}
 	tallies, err := store.Tallies(ctx, record.Skill)
 	if err != nil {
-		return Adoption{}, adopted.Explain(s.w, err)
+		return Adoption{}, adopted.DB.Explain(s.w, err)
 	}
 	return adoptionOf(tallies[0]), nil
 }

@@ -56,7 +56,7 @@ func (s *Suggester) Patterns(ctx context.Context) ([]Pattern, error) {
 }
 
 func (s *Suggester) mine(ctx context.Context) ([]pattern.Pattern, error) {
-	store, err := observed.OpenExisting(ctx, s.w)
+	store, err := observed.DB.OpenExisting(ctx, s.w)
 	if store == nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (s *Suggester) mine(ctx context.Context) ([]pattern.Pattern, error) {
 	var log pattern.Log
 	for e, err := range store.ByRun(ctx, time.Time{}) {
 		if err != nil {
-			return nil, observed.Explain(s.w, err)
+			return nil, observed.DB.Explain(s.w, err)
 		}
 		call := pattern.Call{Run: e.Run, Time: e.Time, Kind: e.Kind, Outcome: e.Outcome, Program: e.Program, Tool: e.Tool, Folder: e.Module}
 		if len(e.Paths) > 0 {
