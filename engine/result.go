@@ -1,5 +1,7 @@
 package engine
 
+import "unicode"
+
 // State is where a consult stands.
 type State string
 
@@ -140,4 +142,27 @@ func (r *Result) ExitCode() int {
 		}
 	}
 	return 3
+}
+
+// SaysMore reports whether Reply holds more than the verdict, the findings and
+// the next action, and so is worth showing beside them.
+func (r *Result) SaysMore() bool {
+	shown := "VERDICT" + string(r.Verdict)
+	for _, f := range r.Findings {
+		shown += string(f.Severity) + f.Text
+	}
+	if r.NextAction != "" {
+		shown += "NEXT" + r.NextAction
+	}
+	return countLetters(r.Reply) > countLetters(shown)
+}
+
+// countLetters measures a text without its markup.
+func countLetters(text string) (n int) {
+	for _, r := range text {
+		if unicode.IsLetter(r) {
+			n++
+		}
+	}
+	return n
 }

@@ -229,7 +229,10 @@ func storedEdit(edit TaskEdit) (task.Edit, error) {
 	}
 	stored := task.Edit{Title: masked(edit.Title), Status: status, Note: masked(edit.Note)}
 	if edit.Tags != nil {
-		stored.Tags = &edit.Tags
+		stored.Tags = &[]string{}
+		for _, tag := range edit.Tags {
+			*stored.Tags = append(*stored.Tags, masked(tag))
+		}
 	}
 	if edit.Body != "" {
 		stored.Body = new(masked(edit.Body))

@@ -23,7 +23,7 @@ gates:
     active_from: dogfood
     paths:
       - '**/{[Mm]igrations,db/{migrate,migration,changelog},alembic/versions,flyway,liquibase}/**'
-      - '**/{schema.{rb,sql},structure.sql,*.prisma,*.ddl,*.{up,down}.sql,{[VU][0-9]*,R}__*.sql,db/schema.*,db/schema/**}'
+      - '**/{schema.{rb,sql},structure.sql,*.prisma,*.ddl,*.{up,down}.sql,{[VU][0-9]*,R}__*.sql,db/schema.*,db/schema/**,{db,sql,drizzle}/[0-9]*.sql}'
     exclude: ['**/*.{md,mdx,rst,adoc}']
     content:
       - '(?i)\b(create|alter|drop)\s+(or\s+replace\s+)?(unique\s+|materialized\s+)?(table|index|view|schema|policy|trigger|sequence)\b'
@@ -34,7 +34,7 @@ gates:
     active_from: prealpha
     paths:
       - '**/{Dockerfile,Containerfile,Dockerfile.*,*.[Dd]ockerfile,docker-compose*.{yml,yaml},compose{,.*}.{yml,yaml}}'
-      - '**/{*.{tf,tf.json,tfvars},terragrunt.hcl,Pulumi*.yaml,Chart.yaml,helmfile*.yaml,skaffold.yaml,fly.toml,Procfile}'
+      - '**/{*.{tf,tf.json,tfvars},terragrunt.hcl,Pulumi*.yaml,Chart.yaml,helmfile*.yaml,skaffold.yaml,fly.toml,Procfile,serverless.{yml,yaml},deploy.sh}'
       - '**/{kustomization,helmrelease,helm-release,deployment,statefulset,daemonset,ingress}.{yml,yaml}'
       - '{infra,deploy,deployments,clusters,k8s,kubernetes,helm,terraform,flux,ansible}/**'
       - '**/{terraform,helm,k8s,kubernetes,kustomize,flux,flux-system,argocd,charts,manifests,deploy,infra,infrastructure}/**/*.{yml,yaml,tpl,hcl}'

@@ -27,10 +27,10 @@ func gatesOf(t *testing.T, fires func(*rules.Rules) (string, bool)) string {
 func TestDefaultPaths(t *testing.T) {
 	t.Parallel()
 	for want, paths := range map[string]string{
-		"dba": `db/migrate/20240101_add_users.rb db/schema.rb db/structure.sql shop/migrations/0002_order.py prisma/schema.prisma
+		"dba": `drizzle/0001_init.sql db/001_init.sql db/migrate/20240101_add_users.rb db/schema.rb db/structure.sql shop/migrations/0002_order.py prisma/schema.prisma
 			prisma/migrations/2024_init/migration.sql src/main/resources/db/migration/V1__init.sql sql/V2_1__more.sql sql/R__views.sql
 			alembic/versions/ab12.py Data/Migrations/Init.cs store/0001_users.up.sql src/db/schema.ts`,
-		"ops": `Dockerfile api/Dockerfile.prod build/app.dockerfile docker-compose.override.yml compose.yaml main.tf envs/prod.tfvars
+		"ops": `Dockerfile serverless.yml scripts/deploy.sh api/Dockerfile.prod build/app.dockerfile docker-compose.override.yml compose.yaml main.tf envs/prod.tfvars
 			charts/api/values.yaml charts/api/templates/_helpers.tpl api/Chart.yaml k8s/service.yaml apps/base/kustomization.yaml
 			clusters/prod/flux-system/gotk-sync.yaml .github/workflows/deploy-prod.yml .github/workflows/cd.yml config/deploy.rb infra/stack.ts`,
 		"security": `auth/k.go internal/auth/session.go auth.go auth_test.go lib/user_auth.rb src/AuthService.java src/authGuard.ts

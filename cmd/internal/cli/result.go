@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -105,30 +104,13 @@ func printVerdict(out *printer, r *engine.Result) {
 // restOfReply is what follows the verdict, the top findings and the next action,
 // if the advisor said more. One who wrote only prose is quoted.
 func restOfReply(r *engine.Result) []string {
-	shown := "VERDICT" + string(r.Verdict)
-	for _, f := range r.Findings {
-		shown += string(f.Severity) + f.Text
-	}
-	if r.NextAction != "" {
-		shown += "NEXT" + r.NextAction
-	}
 	switch {
-	case r.Resolution != nil || countLetters(r.Reply) <= countLetters(shown):
+	case r.Resolution != nil || !r.SaysMore():
 		return nil
 	case len(r.Findings) > 0:
 		return []string{"The reply says more: counsel task show " + r.ID}
 	}
 	return strings.Split("> "+strings.ReplaceAll(r.Reply, "\n", "\n> "), "\n")
-}
-
-// countLetters measures a text without its markup.
-func countLetters(text string) (n int) {
-	for _, r := range text {
-		if unicode.IsLetter(r) {
-			n++
-		}
-	}
-	return n
 }
 
 func footer(r *engine.Result) string {

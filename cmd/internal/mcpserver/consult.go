@@ -180,10 +180,10 @@ func consultAnswer(r *engine.Result, err error) (answer, error) {
 		line("Vote of "+v.By+": ", string(v.Verdict))
 	}
 	b.WriteString(dueText(r.Holding))
-	line("Commit with the change: ", r.Signoff)
+	line("Commit with the change, and any .sig beside it: ", r.Signoff)
 	line("Warning: ", strings.Join(r.Warnings, "; "))
 	line("Hint: ", r.Hint)
-	if strings.Count(strings.TrimSpace(r.Reply), "\n") > len(r.Findings)+1 { // It says more than the lines above.
+	if r.SaysMore() {
 		line("\nThe advisor's reply:\n> ", strings.ReplaceAll(strings.TrimSpace(r.Reply), "\n", "\n> "))
 	}
 	if h := r.Handoff; h != nil {
