@@ -11,8 +11,6 @@ import (
 	"github.com/counsel/counsel/triggers/change"
 )
 
-var _ = register(groupSkills, (*app).adoptionCommand)
-
 func (a *app) adoptionCommand() *cobra.Command {
 	return parent(&cobra.Command{
 		Use:   "adoption",

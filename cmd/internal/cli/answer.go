@@ -8,9 +8,6 @@ import (
 	"github.com/counsel/counsel/engine"
 )
 
-var _ = register(groupConsults, (*app).handoffCommand, (*app).answerCommand, (*app).retryCommand,
-	(*app).deferCommand, (*app).waiveCommand, (*app).resolveCommand)
-
 func (a *app) handoffCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "handoff ID",

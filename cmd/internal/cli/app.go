@@ -131,18 +131,3 @@ func (a *app) inProject(run func(ctx context.Context, p *project.Project, args [
 		return run(cmd.Context(), p, args)
 	}
 }
-
-// registered holds the constructors of the top-level commands. A file adds its
-// own with `var _ = register(groupSkills, (*app).skillsCommand)`.
-var registered []func(*app) *cobra.Command
-
-func register(group string, constructors ...func(*app) *cobra.Command) bool {
-	for _, construct := range constructors {
-		registered = append(registered, func(a *app) *cobra.Command {
-			cmd := construct(a)
-			cmd.GroupID = group
-			return cmd
-		})
-	}
-	return true
-}

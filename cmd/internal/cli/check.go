@@ -9,8 +9,6 @@ import (
 	"github.com/counsel/counsel/engine/project"
 )
 
-var _ = register(groupAgents, (*app).checkCommand)
-
 func (a *app) checkCommand() *cobra.Command {
 	var base string
 	cmd := &cobra.Command{

@@ -16,8 +16,6 @@ import (
 	"github.com/counsel/counsel/policies"
 )
 
-var _ = register(groupConsults, (*app).consultCommand, (*app).rebutCommand, (*app).showCommand)
-
 // inEngine makes a command's RunE from a function that needs the engine.
 func (a *app) inEngine(run func(ctx context.Context, e *engine.Engine, args []string) error) func(*cobra.Command, []string) error {
 	return a.inProject(func(ctx context.Context, p *project.Project, args []string) error {

@@ -14,8 +14,6 @@ import (
 	"github.com/counsel/counsel/engine/project"
 )
 
-var _ = register(groupSkills, (*app).daemonCommand)
-
 func (a *app) daemonCommand() *cobra.Command {
 	cmd := parent(&cobra.Command{
 		Use:   "daemon",

@@ -63,7 +63,7 @@ func reference(t *testing.T, root *cobra.Command) string {
 		}
 	}
 	for _, group := range root.Groups() {
-		if group.ID == groupStable {
+		if group.ID == stableHeading {
 			continue // They have a page of their own.
 		}
 		fmt.Fprintf(&b, "\n## %s\n", strings.TrimSuffix(group.Title, ":"))
@@ -74,4 +74,14 @@ func reference(t *testing.T, root *cobra.Command) string {
 		}
 	}
 	return b.String()
+}
+
+func TestCommandsAreListedUnderTheirOwnNames(t *testing.T) {
+	for _, s := range commandGroups() {
+		for _, e := range s.entries {
+			if got := e.build(&app{}).Name(); got != e.name {
+				t.Errorf("%s is listed as %s", got, e.name)
+			}
+		}
+	}
 }

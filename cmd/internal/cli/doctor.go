@@ -11,8 +11,6 @@ import (
 	"github.com/counsel/counsel/engine/project"
 )
 
-var _ = register(groupSetup, (*app).doctorCommand)
-
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",

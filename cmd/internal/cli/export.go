@@ -11,8 +11,6 @@ import (
 	"github.com/counsel/counsel/engine/project"
 )
 
-var _ = register(groupHistory, (*app).exportCommand, (*app).importCommand)
-
 func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export",

@@ -12,8 +12,6 @@ import (
 	"github.com/counsel/counsel/policies"
 )
 
-var _ = register(groupGates, (*app).gateCommand)
-
 func (a *app) gateCommand() *cobra.Command {
 	var (
 		opts    gate.Options

@@ -17,8 +17,6 @@ import (
 	"github.com/counsel/counsel/engine/project"
 )
 
-var _ = register(groupHistory, (*app).historyCommand)
-
 // firstPage is how many consults the table shows unless told.
 const firstPage = 30
 

@@ -10,8 +10,6 @@ import (
 	"github.com/counsel/counsel/engine/wiring"
 )
 
-var _ = register(groupAgents, (*app).hookCommand)
-
 func (a *app) hookCommand() *cobra.Command {
 	// Any other status, or any other output, can block the agent.
 	answer := func(text string, err error) error {

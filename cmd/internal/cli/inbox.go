@@ -11,8 +11,6 @@ import (
 	"github.com/counsel/counsel/engine/history"
 )
 
-var _ = register(groupHistory, (*app).inboxCommand)
-
 func (a *app) inboxCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "inbox",

@@ -10,8 +10,6 @@ import (
 	"github.com/counsel/counsel/engine/setup"
 )
 
-var _ = register(groupSetup, (*app).initCommand)
-
 func (a *app) initCommand() *cobra.Command {
 	var opts setup.Options
 	initProject := func(ctx context.Context, p *project.Project) (*setup.Result, error) {

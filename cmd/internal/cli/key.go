@@ -9,8 +9,6 @@ import (
 	"github.com/counsel/counsel/engine/setup"
 )
 
-var _ = register(groupGates, (*app).keyCommand)
-
 func (a *app) keyCommand() *cobra.Command {
 	var opts setup.KeyOptions
 	cmd := &cobra.Command{

@@ -16,8 +16,6 @@ import (
 	"github.com/counsel/counsel/engine/project"
 )
 
-var _ = register(groupHistory, (*app).logCommand, (*app).verifyCommand)
-
 func (a *app) logCommand() *cobra.Command {
 	var opts history.TailOptions
 	var last int

@@ -6,8 +6,6 @@ import (
 	"github.com/counsel/counsel/cmd/internal/mcpserver"
 )
 
-var _ = register(groupAgents, (*app).mcpCommand)
-
 func (a *app) mcpCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "mcp",

@@ -13,8 +13,6 @@ import (
 	"github.com/counsel/counsel/triggers/change"
 )
 
-var _ = register(groupAgents, (*app).observeCommand)
-
 type observeOptions struct {
 	call                         activity.Call
 	exitCode                     int

@@ -11,8 +11,6 @@ import (
 	"github.com/counsel/counsel/engine/skills/suggest"
 )
 
-var _ = register(groupSkills, (*app).patternsCommand)
-
 const intoUsage = "the project's `folder` of skills to write in, such as .agents/skills"
 
 func (a *app) patternsCommand() *cobra.Command {

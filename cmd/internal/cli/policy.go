@@ -13,8 +13,6 @@ import (
 	"github.com/counsel/counsel/engine/project"
 )
 
-var _ = register(groupSetup, (*app).triggersCommand, (*app).advisorsCommand, (*app).policyCommand, (*app).diagramCommand)
-
 func (a *app) triggersCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "triggers",

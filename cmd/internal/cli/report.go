@@ -14,8 +14,6 @@ import (
 	"github.com/counsel/counsel/engine/history"
 )
 
-var _ = register(groupHistory, (*app).reportCommand)
-
 func (a *app) reportCommand() *cobra.Command {
 	var path, title string
 	cmd := &cobra.Command{

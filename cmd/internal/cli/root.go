@@ -7,17 +7,6 @@ import (
 	"github.com/counsel/counsel/policies"
 )
 
-// The headings of the help text.
-const (
-	groupConsults = "consults"
-	groupGates    = "gates"
-	groupHistory  = "history"
-	groupSkills   = "skills"
-	groupAgents   = "agents"
-	groupSetup    = "setup"
-	groupStable   = "stable"
-)
-
 func (a *app) root() *cobra.Command {
 	root := parent(&cobra.Command{
 		Use:   "counsel",
@@ -53,18 +42,7 @@ answer, 6 escalated to the owner, 64 bad input, 69 newer store, 75 try again.`,
 	flags.StringVarP(&a.dir, "dir", "C", "", "work as if started in this `directory`")
 	flags.StringVar(&a.store, "store", "", "use this store, a `path` or a postgres:// URL (also COUNSEL_STORE)")
 
-	root.AddGroup(
-		&cobra.Group{ID: groupConsults, Title: "Consults:"},
-		&cobra.Group{ID: groupGates, Title: "Gates:"},
-		&cobra.Group{ID: groupHistory, Title: "History:"},
-		&cobra.Group{ID: groupSkills, Title: "Skills:"},
-		&cobra.Group{ID: groupAgents, Title: "Agents:"},
-		&cobra.Group{ID: groupSetup, Title: "Setup:"},
-		&cobra.Group{ID: groupStable, Title: "Stable commands for scripts:"},
-	)
-	for _, construct := range registered {
-		root.AddCommand(construct(a))
-	}
+	a.addCommands(root)
 	return root
 }
 

@@ -14,16 +14,6 @@ import (
 	"github.com/counsel/counsel/engine/skills"
 )
 
-var _ = register(groupSkills, (*app).skillsCommand)
-
-// skillsSubcommands holds the constructors of the commands under `skills`. A file adds its own with `var _ = registerSkills(...)`.
-var skillsSubcommands []func(*app) *cobra.Command
-
-func registerSkills(constructors ...func(*app) *cobra.Command) bool {
-	skillsSubcommands = append(skillsSubcommands, constructors...)
-	return true
-}
-
 func (a *app) skillsCommand() *cobra.Command {
 	cmd := parent(&cobra.Command{
 		Use:   "skills",
@@ -34,9 +24,8 @@ at home and in plugins. Every command sees the files as they are now.`,
   counsel skills search pdf -p ~/more-skills`,
 	})
 	cmd.PersistentFlags().StringArrayP("path", "p", nil, "add this `folder` of skills (may be repeated)")
-	for _, construct := range skillsSubcommands {
-		cmd.AddCommand(construct(a))
-	}
+	cmd.AddCommand(a.skillsRouteCommand(), a.skillsSearchCommand(), a.skillsListCommand(), a.skillsCategoriesCommand(), a.skillsDetailCommand(),
+		a.skillsScanCommand(), a.skillsLintCommand(), a.skillsEvalCommand(), a.skillsGraphCommand(), a.skillsWatchCommand())
 	return cmd
 }
 

@@ -10,8 +10,6 @@ import (
 	"github.com/counsel/counsel/engine/skills"
 )
 
-var _ = registerSkills((*app).skillsListCommand, (*app).skillsCategoriesCommand, (*app).skillsDetailCommand)
-
 // descriptionWidth is how much of a description a table shows.
 const descriptionWidth = 72
 

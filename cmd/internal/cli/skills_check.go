@@ -14,8 +14,6 @@ import (
 	"github.com/counsel/counsel/engine/skills"
 )
 
-var _ = registerSkills((*app).skillsScanCommand, (*app).skillsLintCommand, (*app).skillsEvalCommand)
-
 func (a *app) skillsScanCommand() *cobra.Command {
 	var opts skills.ScanOptions
 	cmd := &cobra.Command{

@@ -13,8 +13,6 @@ import (
 	"github.com/counsel/counsel/engine/skills"
 )
 
-var _ = registerSkills((*app).skillsGraphCommand)
-
 func (a *app) skillsGraphCommand() *cobra.Command {
 	var q skills.Query
 	var format string

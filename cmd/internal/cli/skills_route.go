@@ -13,8 +13,6 @@ import (
 	"github.com/counsel/counsel/engine/skills"
 )
 
-var _ = registerSkills((*app).skillsRouteCommand, (*app).skillsSearchCommand)
-
 // requestText joins the arguments, or reads stdin for "-".
 func (a *app) requestText(args []string) (string, error) {
 	if len(args) != 1 || args[0] != "-" {

@@ -13,8 +13,6 @@ import (
 	"github.com/counsel/counsel/engine/skills"
 )
 
-var _ = registerSkills((*app).skillsWatchCommand)
-
 // gitCheckDefault is the interval of a bare --git-check.
 const gitCheckDefault = "5m"
 

@@ -8,13 +8,12 @@ import (
 	"github.com/counsel/counsel/cmd/internal/stable"
 )
 
-var _ = registerStable()
-
-func registerStable() bool {
+func stableEntries() []entry {
+	var entries []entry
 	for _, c := range stable.Commands() {
-		register(groupStable, func(a *app) *cobra.Command { return a.stableCommand(c) })
+		entries = append(entries, entry{c.ID, func(a *app) *cobra.Command { return a.stableCommand(c) }})
 	}
-	return true
+	return entries
 }
 
 // stableCommand leaves the flags to the command: its --json is the input, and even a usage error comes in its envelope.

@@ -10,8 +10,6 @@ import (
 	"github.com/counsel/counsel/engine/history"
 )
 
-var _ = register(groupHistory, (*app).statsCommand)
-
 func (a *app) statsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stats",

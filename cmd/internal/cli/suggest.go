@@ -11,8 +11,6 @@ import (
 	"github.com/counsel/counsel/engine/skills/suggest"
 )
 
-var _ = register(groupSkills, (*app).suggestCommand)
-
 // withSuggester makes a command's RunE from a function that needs the suggester.
 func (a *app) withSuggester(run func(ctx context.Context, s *suggest.Suggester, args []string) error) func(*cobra.Command, []string) error {
 	return a.inProject(func(ctx context.Context, p *project.Project, args []string) error {

@@ -9,8 +9,6 @@ import (
 	"github.com/counsel/counsel/engine"
 )
 
-var _ = register(groupHistory, (*app).taskCommand)
-
 func (a *app) taskCommand() *cobra.Command {
 	return parent(&cobra.Command{
 		Use:     "task",

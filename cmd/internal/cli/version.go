@@ -8,8 +8,6 @@ import (
 	"github.com/counsel/counsel/cmd/internal/version"
 )
 
-var _ = register(groupSetup, (*app).versionCommand)
-
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
