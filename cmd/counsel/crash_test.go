@@ -171,7 +171,7 @@ func (r *crashRun) checkAcks(log []history.Event, consults int) {
 		n       int
 	}
 	asked, spentOn := map[string]string{}, map[round]string{}
-	escalated := map[string]bool{}
+	escalated, retried, claimed := map[string]bool{}, map[round]bool{}, map[round]bool{}
 	for _, e := range log {
 		switch e.Event {
 		case "request", "dispute", "resubmit":
@@ -181,15 +181,24 @@ func (r *crashRun) checkAcks(log []history.Event, consults int) {
 				r.tb.Errorf("round %d of %s was spent twice", e.Round, e.Consult)
 			}
 			spentOn[round{e.Consult, e.Round}] = asked[e.Consult]
+		case "retry":
+			retried[round{e.Consult, e.Round}] = true
 		case "escalate":
 			escalated[e.Consult] = true
 		}
 	}
 	for question, printed := range r.acks {
 		ack := unmarshal[engine.Result](r.tb, printed)
-		// A result from the store is of the content's latest round, whoever asked for that.
-		paidFor, spent := spentOn[round{ack.ID, ack.Round}]
-		if !spent || ack.State == engine.Escalated && !escalated[ack.ID] || ack.State != engine.Escalated && !ack.Stored && paidFor != question {
+		in := round{ack.ID, ack.Round}
+		paidFor, logged := spentOn[in]
+		if ack.State == engine.Escalated {
+			logged = escalated[ack.ID]
+		} else if !ack.Stored {
+			// A panel that was cut off after a vote is finished by the next request, whatever that asks.
+			logged = logged && (paidFor == question || retried[in]) && !claimed[in]
+			claimed[in] = true
+		}
+		if !logged {
 			r.tb.Errorf("%s was acknowledged as %s in round %d of %s, which the log has for %q", question, ack.State, ack.Round, ack.ID, paidFor)
 		}
 	}
