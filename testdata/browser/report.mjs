@@ -13,7 +13,7 @@ const browser = await require("playwright-core").chromium.launch({
 });
 after(() => browser.close());
 
-const desktop = { width: 1180, height: 1040 };
+const desktop = { width: 1180, height: 1028 };
 const phone = { width: 360, height: 740 };
 
 // open fails its test if the page asks for anything but itself, or logs an error.
