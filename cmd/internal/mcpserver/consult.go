@@ -10,9 +10,9 @@ import (
 	"github.com/counsel/counsel/engine/project"
 )
 
-var _ = register(func(s *server) {
+func (s *server) addConsultTools() {
 	tool[consultInput]{
-		name: "consult", run: slow(s, consultInput.job),
+		name: "consult", run: slow(s, consultInput.job), aliases: map[string]string{"option": "options"},
 		description: "Ask an advisor one question. Rejected unless the trigger holds: unplanned-change (2+ files, no plan), repeated-failure (3 in a row on a module), " +
 			"tradeoff (2+ options), disagreement, security, schema, infra (a gate's files changed), symbol-not-found (2 missed searches).",
 	}.addTo(s)
@@ -22,13 +22,13 @@ var _ = register(func(s *server) {
 	}.addTo(s)
 	tool[statusInput]{
 		name: "consult_status", run: slow(s, s.statusJob), choices: map[string][]any{"action": {"show", "retry", "defer", "waive"}},
-		description: "Get a consult (default: the latest), waiting if it is running, with the handoff if it awaits an answer. Or retry, defer or waive an unavailable one.",
+		description: "Get a consult (default: your latest), waiting if it is running, with the handoff if it awaits an answer. Or retry, defer or waive an unavailable one.",
 	}.addTo(s)
 	tool[answerInput]{
-		name: "answer", run: quick(s, answerConsult),
+		name: "answer", run: quick(s, answerConsult), aliases: map[string]string{"text": "reply"},
 		description: "Give a waiting consult the reply of the subagent or person who read its handoff.",
 	}.addTo(s)
-})
+}
 
 // consultInput has no backend: where code is sent is the user's choice alone.
 type consultInput struct {
@@ -155,6 +155,13 @@ func isWaiting(r *engine.Result) bool {
 func consultAnswer(r *engine.Result, err error) (answer, error) {
 	if err != nil {
 		return answer{}, err
+	}
+	if r.NextAction == r.Hint {
+		r.NextAction = forTools(r.Hint)
+	}
+	r.Hint = forTools(r.Hint)
+	for i, warning := range r.Warnings {
+		r.Warnings[i] = forTools(warning)
 	}
 	goAhead := r.ExitCode() == 0 && !r.DryRun
 	var b strings.Builder

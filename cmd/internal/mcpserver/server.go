@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/counsel/counsel/cmd/internal/version"
@@ -41,20 +40,12 @@ type server struct {
 	latest atomic.Pointer[string]
 }
 
-// toolSets add the tools. A file adds its own with `var _ = register(addTools)`.
-var toolSets []func(*server)
-
-func register(add func(*server)) bool {
-	toolSets = append(toolSets, add)
-	return true
-}
-
 // Serve speaks MCP until the input ends or ctx is cancelled. Whatever opts and
 // the environment say, its caller is not trusted and stays inside the project.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, opts project.Options) error {
 	life, end := context.WithCancel(ctx)
 	s := newServer(life, opts)
-	err := s.sdk.Run(life, stdio{in, out, end})
+	err := s.sdk.Run(life, &stdio{in: in, out: out, hungUp: end})
 	if life.Err() != nil {
 		err = nil // Hanging up is how a host says goodbye.
 	}
@@ -71,9 +62,10 @@ func newServer(life context.Context, opts project.Options) *server {
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	s.sdk.AddReceivingMiddleware(s.countTimeouts)
-	for _, add := range toolSets {
-		add(s)
-	}
+	s.addConsultTools()
+	s.addWorkTools()
+	s.addSkillTools()
+	s.addSuggestTools()
 	return s
 }
 
@@ -90,34 +82,33 @@ type tool[In any] struct {
 	readOnly          bool
 	// choices lists the values of the arguments that take only some.
 	choices map[string][]any
+	// aliases are other names for arguments. They cost the tool list nothing.
+	aliases map[string]string
 	run     func(context.Context, *mcp.CallToolRequest, In) (answer, error)
 }
 
 func (t tool[In]) addTo(s *server) {
-	schema, err := jsonschema.For[In](nil)
-	if err != nil {
-		panic(fmt.Sprintf("tool %s: %v", t.name, err)) // In is a type of this package.
-	}
-	for name, property := range schema.Properties {
-		if n := len(property.Types); n > 0 {
-			// Gemini's API refuses ["null", "array"].
-			property.Type, property.Types = property.Types[n-1], nil
-		}
-		property.Enum = t.choices[name]
-	}
+	schema := t.schema()
 	described := &mcp.Tool{Name: t.name, Description: t.description, InputSchema: schema}
 	if t.readOnly {
 		described.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true}
 	}
-	mcp.AddTool(s.sdk, described, func(ctx context.Context, req *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
-		a, err := guarded(func() (answer, error) { return t.run(ctx, req, in) })
+	s.sdk.AddTool(described, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		a, err := guarded(func() (answer, error) {
+			in, err := t.arguments(schema, req.Params.Arguments)
+			if err != nil {
+				return answer{}, err
+			}
+			return t.run(ctx, req, in)
+		})
 		if err != nil {
-			e := fault.From(err)
+			e := *fault.From(err)
+			e.Hint = forTools(e.Hint)
 			a = answer{fmt.Sprintf("error (%s): %s\nhint: %s", e.Code, e.Message, e.Hint), struct {
 				Error *fault.Error `json:"error"`
-			}{e}}
+			}{&e}}
 		}
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: a.text}}, IsError: err != nil}, a.value, nil
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: a.text}}, StructuredContent: a.value, IsError: err != nil}, nil
 	})
 }
 

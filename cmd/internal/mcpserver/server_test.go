@@ -92,3 +92,66 @@ func TestASlowConsultIsHandedBackAsRunning(t *testing.T) {
 		t.Errorf("%d calls", n)
 	}
 }
+
+func TestArgumentsAndHints(t *testing.T) {
+	t.Parallel()
+	session := connect(t, "", time.Minute)
+	var id string
+	for _, c := range []struct{ tool, args, want string }{
+		{"consult", `{"trigger":3,"option":["a","b"],"question":"Which?","scope":"api","minutes":"9","dry-run":false,"name":null}`, "give the handoff from consult_status(id=ID) to a person or a subagent, then answer(id=ID, round=1, reply=REPLY)"},
+		{"answer", `{"id":"ID","text":"dunno"}`, "consult_status(id=ID, action=retry), consult_status(id=ID, action=defer), or consult_status(id=ID, action=waive, risk=NOTE)"},
+		{"answer", `{"id":"ID","reply":"VERDICT: BLOCK"}`, "rebut(id=ID, reason=R, evidence=E)"},
+		{"rebut", `{"id":"ID","reason":"no"}`, "give it with `evidence`"},
+		{"consult_status", `{"id":"nosuch"}`, "task(action=list)"},
+		{"consult_status", `{"action":["show"]}`, "action must be one of [show retry defer waive]"},
+		{"consult", `{"trigger":"tradeoff","trusted":true}`, "consult takes trigger, question, artifact"},
+		{"consult", `{"trigger":"tradeoff","option":"a","options":["b"]}`, "options is given twice"},
+		{"consult", `{"trigger":"tradeoff","options":[1]}`, "options must be of type array of string"},
+		{"consult", `{}`, "trigger is missing"},
+		{"check", `[]`, "must be an object"},
+		{"route_skill", `{"text":"fix a bug"}`, "skill"},
+		{"task", `{"action":"create","title":"tidy","tag":"chore"}`, "chore"},
+		{"task", `{"action":"list","tags":["chore"]}`, "tidy"},
+	} {
+		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: c.tool, Arguments: json.RawMessage(strings.ReplaceAll(c.args, "ID", id))})
+		must(t, err)
+		value, err := json.Marshal(result.StructuredContent)
+		must(t, err)
+		if id == "" {
+			id, _ = result.StructuredContent.(map[string]any)["id"].(string)
+		}
+		for _, form := range []string{result.Content[0].(*mcp.TextContent).Text, string(value)} {
+			if !strings.Contains(form, strings.ReplaceAll(c.want, "ID", id)) || strings.Contains(form, "`counsel") {
+				t.Errorf("%s %s: want %s in\n%s", c.tool, c.args, c.want, form)
+			}
+		}
+	}
+}
+
+func TestHintsKeepWhatNoToolDoes(t *testing.T) {
+	t.Parallel()
+	for _, hint := range []string{"ask the owner to read `counsel handoff abc`", "run `counsel skills graph --name x`", "try `git branch --all`"} {
+		if got := forTools(hint); got != hint {
+			t.Errorf("%s became %s", hint, got)
+		}
+	}
+}
+
+func TestABadLineIsAnsweredAndSkipped(t *testing.T) {
+	t.Parallel()
+	lines := []string{"garbage", "", `{"a":1}`, "[]", strings.Repeat("x", mcp.DefaultMaxLineLength+1), `{"jsonrpc":"2.0","id":7,"method":"ping"}`}
+	var out strings.Builder
+	must(t, Serve(t.Context(), strings.NewReader(strings.Join(lines, "\r\n")), &out, project.Options{}))
+	var got []string
+	for line := range strings.Lines(out.String()) {
+		var answer struct {
+			ID    int
+			Error struct{ Code int }
+		}
+		must(t, json.Unmarshal([]byte(line), &answer))
+		got = append(got, fmt.Sprint(answer.ID, answer.Error.Code))
+	}
+	if got, want := strings.Join(got, ", "), "0 -32700, 0 -32600, 0 -32600, 0 -32600, 7 0"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -10,16 +10,16 @@ import (
 	"github.com/counsel/counsel/engine/skills/suggest"
 )
 
-var _ = register(func(s *server) {
+func (s *server) addSuggestTools() {
 	tool[suggestInput]{
-		name: "suggest_skills", readOnly: true, run: quick(s, suggestSkills),
+		name: "suggest_skills", readOnly: true, run: quick(s, suggestSkills), aliases: map[string]string{"file": "files", "domain": "domains"},
 		description: "Suggest skills for files, domains or an intent; by default, for the current change.",
 	}.addTo(s)
 	tool[useInput]{
 		name: "record_skill_use", run: quick(s, recordUse), description: "Record whether a suggested skill helped.",
 		choices: map[string][]any{"source": {string(suggest.Local), string(suggest.MentalHint), string(suggest.External)}},
 	}.addTo(s)
-})
+}
 
 type suggestInput struct {
 	Files         []string         `json:"files,omitempty"`

@@ -12,7 +12,7 @@ import (
 	"github.com/counsel/counsel/triggers/change"
 )
 
-var _ = register(func(s *server) {
+func (s *server) addWorkTools() {
 	tool[checkInput]{name: "check", readOnly: true, run: quick(s, check), description: "List the triggers that hold now."}.addTo(s)
 	tool[gateInput]{
 		name: "gate", run: slow(s, gateInput.job),
@@ -20,12 +20,13 @@ var _ = register(func(s *server) {
 	}.addTo(s)
 	tool[taskInput]{
 		name: "task", run: quick(s, task), description: "Tasks on record. Each consult is one, and takes only a note.",
+		aliases: map[string]string{"tag": "tags"},
 		choices: map[string][]any{
 			"action": {"create", "update", "get", "list"},
 			"status": {string(engine.Todo), string(engine.Doing), string(engine.Blocked), string(engine.Done), string(engine.Cancelled)},
 		},
 	}.addTo(s)
-})
+}
 
 type checkInput struct {
 	Base string `json:"base,omitempty"`
@@ -101,7 +102,6 @@ type taskInput struct {
 	Tags   []string `json:"tags,omitempty"`
 	Body   string   `json:"body,omitempty"`
 	Note   string   `json:"note,omitempty"`
-	Tag    string   `json:"tag,omitempty" jsonschema:"For list"`
 	Limit  int      `json:"limit,omitempty"`
 }
 
@@ -137,10 +137,10 @@ func taskAnswer(t *engine.Task, err error) (answer, error) {
 
 // listTasks leaves the bodies out, since a consult's holds its whole artifact.
 func listTasks(ctx context.Context, e *engine.Engine, in taskInput) (answer, error) {
-	if len(in.Tags) > 0 {
-		return answer{}, badArguments("list takes one tag, not tags")
+	if len(in.Tags) > 1 {
+		return answer{}, badArguments("list takes at most one tag")
 	}
-	tasks, err := e.Tasks(ctx, engine.TaskFilter{Tag: in.Tag, Status: engine.TaskStatus(in.Status), Limit: cmp.Or(in.Limit, listedTasks)})
+	tasks, err := e.Tasks(ctx, engine.TaskFilter{Tag: strings.Join(in.Tags, ""), Status: engine.TaskStatus(in.Status), Limit: cmp.Or(in.Limit, listedTasks)})
 	type summary struct {
 		ID     string            `json:"id"`
 		Title  string            `json:"title"`
