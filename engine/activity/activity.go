@@ -111,6 +111,9 @@ func (a *Watcher) Observe(ctx context.Context, call Call) (*Observation, error) 
 	if err != nil {
 		return nil, err
 	}
+	if step.Kind == streak.Edit && !call.Unheard {
+		go func() { _, _ = a.w.Settings() }() // An edit is held against the gates: read them while the disk works.
+	}
 	store, err := observed.DB.Open(ctx, a.w)
 	if err != nil {
 		return nil, err

@@ -24,7 +24,7 @@ func (a *Watcher) Brief(ctx context.Context, from Recommender, prompt string) (s
 	if prompt = strings.ToValidUTF8(prompt[:min(len(prompt), maxPrompt)], ""); !isRequest(prompt) {
 		return "", nil
 	}
-	settings, err := a.w.Settings()
+	settings, err := a.w.Routing()
 	if err != nil || !settings.Hooks.Brief {
 		return "", err
 	}

@@ -40,7 +40,7 @@ func New(w *workspace.Workspace, opts Options) *Router {
 	if opts.Warn == nil {
 		opts.Warn = func(string) {}
 	}
-	r := &Router{Settings: sync.OnceValues(w.LoadRouting), w: w, warn: opts.Warn, Library: library.New(library.Options{
+	r := &Router{Settings: w.Routing, w: w, warn: opts.Warn, Library: library.New(library.Options{
 		Roots: library.Roots(w.Root(), w.Env(), opts.Paths), StateDir: w.StateDir(), Warn: opts.Warn, Progress: opts.Progress,
 		Prepare: func() error {
 			_, err := w.StateFile("skills")

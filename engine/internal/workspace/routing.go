@@ -6,8 +6,10 @@ import (
 	"github.com/counsel/counsel/policies"
 )
 
-// LoadRouting reads the settings of skill routing, in a fraction of the time that Settings takes. It keeps nothing.
-func (w *Workspace) LoadRouting() (policies.Routing, error) {
+// Routing returns the settings of skill routing, in a fraction of the time that Settings takes.
+func (w *Workspace) Routing() (policies.Routing, error) { return w.routing() }
+
+func (w *Workspace) loadRouting() (policies.Routing, error) {
 	src, err := w.sources()
 	if err == nil {
 		src.Project, err = policies.ReadFile(filepath.Join(w.root, policies.PolicyPath))

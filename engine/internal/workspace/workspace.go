@@ -26,6 +26,7 @@ type Workspace struct {
 
 	config   func() (*policies.Config, error)
 	settings func() (*policies.Settings, error)
+	routing  func() (policies.Routing, error)
 	stores   stores
 
 	mu      sync.Mutex
@@ -49,7 +50,7 @@ func Open(ctx context.Context, dir string, env policies.Env, flags map[string]st
 	default:
 		return nil, err
 	}
-	w.config, w.settings = sync.OnceValues(w.loadConfig), sync.OnceValues(w.loadSettings)
+	w.config, w.settings, w.routing = sync.OnceValues(w.loadConfig), sync.OnceValues(w.loadSettings), sync.OnceValues(w.loadRouting)
 	return w, nil
 }
 
