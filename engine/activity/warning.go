@@ -3,7 +3,6 @@ package activity
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/counsel/counsel/engine/gate"
@@ -37,23 +36,43 @@ func (a *Watcher) BeforeStop(ctx context.Context, run string) (Warning, error) {
 // BeforeCommand checks what a command line would push, if it holds a `git push`
 // of this repository.
 func (a *Watcher) BeforeCommand(ctx context.Context, run, command string) (Warning, error) {
-	line := shell.Parse(command)
-	push, pushes := line.Push()
-	if !pushes {
-		return Warning{}, nil
+	committed := false
+	for _, c := range shell.Parse(command) {
+		committed = committed || c.Kind == streak.Commit
+		for _, revision := range c.Pushes {
+			if _, ours := observed.Locate(a.w, enter(a.w.Dir(), c.Dir), "."); !ours || a.w.Repo() == nil {
+				break
+			}
+			settings, err := a.w.Settings()
+			if err != nil || settings.Hooks.Push == policies.HookOff {
+				return Warning{}, err
+			}
+			opts := gate.Options{Head: a.pushedHead(ctx, revision)}
+			if committed && opts.Head == "HEAD" {
+				opts.Head = "" // The commit that will be pushed is still the working tree.
+			}
+			if warning, err := a.warn(ctx, run, "push", settings.Hooks.Push, opts); err != nil || warning.Text != "" {
+				return warning, err
+			}
+		}
 	}
-	if _, ours := observed.Locate(a.w, enter(a.w.Dir(), push.Dir), "."); !ours {
-		return Warning{}, nil
+	return Warning{}, nil
+}
+
+// pushedHead is "HEAD" for the current branch, and for a name that git does not
+// know, which the same line may be about to give it.
+func (a *Watcher) pushedHead(ctx context.Context, revision string) string {
+	if revision == "HEAD" {
+		return revision
 	}
-	settings, err := a.w.Settings()
-	if err != nil {
-		return Warning{}, err
+	name := func(revision string) (string, error) {
+		return a.w.Repo().Line(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision)
 	}
-	opts := gate.Options{Head: "HEAD"}
-	if slices.ContainsFunc(line, func(c shell.Command) bool { return c.Kind == streak.Commit }) {
-		opts.Head = "" // The commit that will be pushed is still the working tree.
+	current, _ := name("HEAD") // A branch with no commit has no name yet.
+	if full, err := name(revision); err != nil || full != "" && full == current {
+		return "HEAD"
 	}
-	return a.warn(ctx, run, "push", settings.Hooks.Push, opts)
+	return revision
 }
 
 func (a *Watcher) warn(ctx context.Context, run, moment string, action policies.HookAction, opts gate.Options) (Warning, error) {
@@ -66,6 +85,9 @@ func (a *Watcher) warn(ctx context.Context, run, moment string, action policies.
 		return Warning{}, err
 	}
 	text, topic := warningLead, moment
+	if opts.Head != "" && opts.Head != "HEAD" {
+		topic += " " + opts.Head
+	}
 	if action == policies.HookBlock {
 		text += " The policy refuses a " + moment + " until its gates are open."
 	}

@@ -99,6 +99,8 @@ func classify(args []string, piped bool) Command {
 	case among(searchers, name), c.Program == "git grep":
 		c.Kind = streak.Search
 		c.Pattern, c.Operands = searchArguments(args)
+	case c.Program == "git push":
+		c.Kind, c.Operands, c.Pushes = streak.Other, nil, pushed(args)
 	case c.Program == "git commit":
 		c.Kind, c.Operands = streak.Commit, nil
 	case name == "sed" && len(args) > 1 && slices.ContainsFunc(args, func(a string) bool { return strings.HasPrefix(a, "-i") }):
@@ -165,6 +167,37 @@ func searchArguments(args []string) (pattern string, paths []string) {
 		patterns, paths = paths[:1], paths[1:]
 	}
 	return strings.Join(patterns, "|"), paths
+}
+
+// pushed returns the sources of a push's refspecs. HEAD stands in for what only
+// git or the shell could tell.
+func pushed(args []string) []string {
+	var words, sources []string
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case among(" -d --delete -n --dry-run -h --help ", arg):
+			return nil
+		case among(" -o --push-option --repo --receive-pack --exec ", arg):
+			i++
+		case !strings.HasPrefix(arg, "-"):
+			words = append(words, arg)
+		}
+	}
+	if len(words) < 2 { // The first is the remote.
+		if slices.Contains(args, "--tags") {
+			return nil
+		}
+		return []string{"HEAD"}
+	}
+	for _, refspec := range words[1:] {
+		switch source, destination, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":"); {
+		case source != "":
+			sources = append(sources, source)
+		case destination == "":
+			sources = append(sources, "HEAD")
+		}
+	}
+	return sources
 }
 
 // isName reports whether a word looks like a program's name, and not like data.

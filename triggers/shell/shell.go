@@ -29,6 +29,8 @@ type Command struct {
 	Operands []string
 	// Pattern is what a search looks for.
 	Pattern string
+	// Pushes are the revisions that a `git push` sends.
+	Pushes []string
 
 	// filler is echo and its like, which matter only when they are alone.
 	filler bool
@@ -66,16 +68,6 @@ func (c Command) weight() int {
 		return 0
 	}
 	return slices.Index([]streak.Kind{streak.Other, streak.Read, streak.Search, streak.Edit, streak.Commit, streak.Command}, c.Kind) + 1
-}
-
-// Push returns the line's `git push`, if it has one.
-func (l Line) Push() (Command, bool) {
-	for _, c := range l {
-		if c.Program == "git push" {
-			return c, true
-		}
-	}
-	return Command{}, false
 }
 
 // position is where a command stands in its line.

@@ -74,14 +74,20 @@ func TestOutcome(t *testing.T) {
 	}
 }
 
-func TestPush(t *testing.T) {
+func TestPushes(t *testing.T) {
 	t.Parallel()
-	for line, want := range map[string]bool{
-		"git push": true, "git commit -m x && git push -u origin HEAD": true, "/usr/bin/git -C a -c x=y --no-pager push": true, "sh -c 'git push'": true,
-		"echo git push": false, `git commit -m "git push"`: false, "git stash push": false, "docker push x": false,
+	for line, want := range map[string]string{
+		"git push": "HEAD", "git commit -m x && git push -u origin HEAD": "HEAD", "/usr/bin/git -C a -c x=y --no-pager push": "HEAD", "sh -c 'git push'": "HEAD",
+		"git push -o ci.skip origin a +b:c :d": "a b", `git push "$REMOTE" a`: "a", `git push origin "$BRANCH"`: "HEAD", "git push --tags origin a": "a",
+		"git push origin --delete a": "", "git push origin :a": "", "git push --dry-run": "", "git push --tags": "",
+		"echo git push": "", `git commit -m "git push"`: "", "git stash push": "", "docker push x": "",
 	} {
-		if _, got := Parse(line).Push(); got != want {
-			t.Errorf("%s: got %t", line, got)
+		var got []string
+		for _, c := range Parse(line) {
+			got = append(got, c.Pushes...)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}
 }
