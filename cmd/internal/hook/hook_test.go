@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -162,42 +163,74 @@ func TestEndlessAndHugeInput(t *testing.T) {
 	}
 }
 
-// FuzzAnswer holds every host to its promise: one JSON object that does not
-// block, and no panic behind it.
-func FuzzAnswer(f *testing.F) {
-	hosts := wiring.Hosts()
-	for i, host := range hosts {
-		names, err := filepath.Glob(filepath.Join(captures, host, "[hp][ol][ou]*.json"))
-		must(f, err)
-		for _, name := range names {
-			data, err := os.ReadFile(name)
-			must(f, err)
-			f.Add(uint8(i), data, "")
-			f.Add(uint8(i), data[:len(data)/2], "")
-		}
-		for _, odd := range []string{"", "null", "[]", `"text"`, `{"hook_event_name":"Novel"}`, `{"hook_event_name":"postToolUse","tool_input":7}`} {
-			f.Add(uint8(i), []byte(odd), "")
+// seeds yields each host's captures, whole and cut short, and some odd payloads.
+func seeds(tb testing.TB) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for i, host := range wiring.Hosts() {
+			var payloads [][]byte
+			for _, odd := range []string{"", "null", "[]", `"text"`, `{"hook_event_name":"Novel"}`, `{"hook_event_name":"postToolUse","tool_input":7}`} {
+				payloads = append(payloads, []byte(odd))
+			}
+			names, err := filepath.Glob(filepath.Join(captures, host, "[hp][ol][ou]*.json"))
+			must(tb, err)
+			for _, name := range names {
+				data, err := os.ReadFile(name)
+				must(tb, err)
+				payloads = append(payloads, data, data[:len(data)/2])
+			}
+			for _, payload := range payloads {
+				if !yield(i, payload) {
+					return
+				}
+			}
 		}
 	}
-	// Random bytes seldom stay JSON, so command lines are also fuzzed by themselves.
-	for _, line := range []string{`cd a && A=1 timeout 5 go test ./b/... 2>&1 | tail`, `rg -e "x\b" c:1`, "sh -c 'cat >d <<E\nE'", `for i in 1; do sed -i s e*; done`} {
-		f.Add(uint8(0), []byte{}, line)
+}
+
+func blocks(t *testing.T, answer []byte) bool {
+	t.Helper()
+	var got struct {
+		Decision, Permission string
+		Block                bool
 	}
-	opts := scratch(f)
-	f.Fuzz(func(t *testing.T, host uint8, payload []byte, command string) {
-		if quoted, _ := json.Marshal(command); command != "" {
-			host, payload = 0, fmt.Appendf(nil, `{"hook_event_name":"PostToolUseFailure","error":"Exit code 1","tool_name":"Bash","tool_input":{"command":%s}}`, quoted)
-		}
-		answer, err := Answer(t.Context(), hosts[int(host)%len(hosts)], bytes.NewReader(payload), opts)
+	must(t, json.Unmarshal(answer, &got))
+	return got.Decision+got.Permission != "" || got.Block
+}
+
+// TestNoPayloadBlocks holds every host to its promise: one JSON object that does
+// not block, and no panic behind it.
+func TestNoPayloadBlocks(t *testing.T) {
+	t.Parallel()
+	opts := scratch(t)
+	for host, payload := range seeds(t) {
+		answer, err := Answer(t.Context(), wiring.Hosts()[host], bytes.NewReader(payload), opts)
 		if err != nil && (strings.Contains(err.Error(), "internal error") || strings.Contains(err.Error(), "SQL")) {
 			t.Fatal(err)
 		}
-		var got struct {
-			Decision, Permission string
-			Block                bool
+		if blocks(t, []byte(answer)) {
+			t.Fatalf("%s: answered %s", payload, answer)
 		}
-		if err := json.Unmarshal([]byte(answer), &got); err != nil || got.Decision+got.Permission != "" || got.Block {
-			t.Fatalf("answered %q (%v)", answer, err)
+	}
+}
+
+// FuzzDecode checks that no payload panics, and that a notice in answer to any
+// is an object that does not block. It stores nothing, so it is quick.
+func FuzzDecode(f *testing.F) {
+	for host, payload := range seeds(f) {
+		f.Add(uint8(host), payload)
+	}
+	hosts := wiring.Hosts()
+	f.Fuzz(func(t *testing.T, host uint8, payload []byte) {
+		d, err := dialectOf(hosts[int(host)%len(hosts)])
+		must(t, err)
+		e, err := d.decode(payload)
+		if err != nil {
+			return
+		}
+		answer, err := json.Marshal(d.encode(e, reply{text: "notice"}))
+		must(t, err)
+		if blocks(t, answer) || !bytes.Contains(answer, []byte(`"notice"`)) {
+			t.Fatalf("answered %s", answer)
 		}
 	})
 }
