@@ -11,7 +11,7 @@ import (
 )
 
 // Format changes whenever stored profiles or blocks would come out differently, so that an older index is rebuilt.
-const Format = 2
+const Format = 3
 
 // ErrDamaged means that stored index data cannot be what this package wrote.
 var ErrDamaged = errors.New("the skill index is damaged")

@@ -55,6 +55,7 @@ func TestWhatComesFirst(t *testing.T) {
 	for name, tc := range map[string]struct{ request, want string }{
 		"everyday wording":                {"fix a bug", "systematic-debugging"},
 		"stems":                           {"extracting a table", "pdf"},
+		"an abbreviation's plural":        {"pdfs", "pdf"},
 		"British spelling":                {"optimise it", "sql-tuning"},
 		"accents":                         {"cafe dishes", "menus"},
 		"a dropped letter":                {"kuberntes", "kubernetes"},

@@ -169,6 +169,9 @@ func (a *Analyzer) term(word string) Term {
 
 // stem takes British endings as American first, since the stemmer would keep the two apart.
 func (a *Analyzer) stem(word string) string {
+	if singular, ok := abbreviated(word); ok {
+		return singular
+	}
 	if len(word) > 6 {
 		for _, ending := range [...][2]string{{"isation", "ization"}, {"isations", "izations"}, {"ise", "ize"}, {"ises", "izes"},
 			{"ised", "ized"}, {"ising", "izing"}, {"iser", "izer"}, {"yse", "yze"}, {"ysing", "yzing"}, {"iour", "ior"}, {"iours", "iors"}} {
@@ -184,6 +187,16 @@ func (a *Analyzer) stem(word string) string {
 	a.stemmer.SetCurrent(word)
 	english.Stem(a.stemmer)
 	return a.stemmer.Current()
+}
+
+// abbreviated returns the singular of a plural such as "pdfs" or "gpus". The stemmer leaves those alone, as it looks for a
+// syllable before the ending.
+func abbreviated(word string) (singular string, ok bool) {
+	singular, ok = strings.CutSuffix(word, "s")
+	if !ok || len(singular) < 2 || strings.HasSuffix(singular, "s") {
+		return "", false
+	}
+	return singular, !strings.ContainsAny(singular[:max(2, len(singular)-1)], "aeiouy")
 }
 
 // appendTerms adds the terms of a text, less its stop words.
