@@ -62,6 +62,24 @@ type Event struct {
 	Timestamp time.Time `json:"timestamp"`
 }
 
+// MarshalJSON gives an update's hashes as oldHash and newHash too, which is how readers of other registries' events know them.
+func (e Event) MarshalJSON() ([]byte, error) {
+	type plain Event
+	type update struct {
+		Change
+		Old string `json:"oldHash"`
+		New string `json:"newHash"`
+	}
+	updated := make([]update, len(e.Updated))
+	for i, c := range e.Updated {
+		updated[i] = update{c, c.OldHash, c.NewHash}
+	}
+	return json.Marshal(struct {
+		plain
+		Updated []update `json:"updated"`
+	}{plain(e), updated})
+}
+
 // Behind is a repository of skills whose branch lacks commits of its upstream. Nothing is fetched or pulled.
 type Behind struct {
 	Repository string `json:"repository"`

@@ -2,6 +2,7 @@ package skills_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -266,5 +267,15 @@ func TestNamesStayText(t *testing.T) {
 	}
 	if brief := (skills.Recommendation{Skills: []skills.Recommended{{Skill: id}}}).Brief(); strings.Contains(brief, "\n") || !strings.Contains(brief, "use '") {
 		t.Errorf("got %q", brief)
+	}
+}
+
+func TestEventSpellsHashesBothWays(t *testing.T) {
+	t.Parallel()
+	got, err := json.Marshal(skills.Event{Added: []skills.Change{}, Removed: []skills.Change{}, Updated: []skills.Change{{ID: "a", Path: "p", OldHash: "1", NewHash: "2"}}})
+	const want = `{"added":[],"removed":[],"timestamp":"0001-01-01T00:00:00Z",` +
+		`"updated":[{"id":"a","path":"p","old_hash":"1","new_hash":"2","oldHash":"1","newHash":"2"}]}`
+	if err != nil || string(got) != want {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
