@@ -12,7 +12,7 @@ type Role struct {
 	Noun string
 	// Work is the know-how that such a file calls for, if there is any to name.
 	Work string
-	// Special is false for a file of which only the language is known.
+	// Special is false for a file of which only the language or the format is known.
 	Special bool
 }
 
@@ -59,6 +59,8 @@ func RoleOf(file string) Role {
 		return Role{Noun: "build file"}
 	case yaml || among(" .json .toml .ini .conf .env .properties ", ext):
 		return Role{Noun: "config"}
+	case among(" .pdf .docx .xlsx .pptx .csv .ipynb ", ext):
+		return Role{Noun: "file", Work: ext[1:]}
 	}
 	if language := languageOf(ext); language != "" {
 		return Role{Noun: language + " code", Work: strings.ToLower(language)}
