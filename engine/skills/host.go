@@ -21,7 +21,7 @@ func (l *Library) DaemonWanted() bool {
 
 // Prepare checks the folders of WithPaths, and creates the folder of the index, for files that are kept beside it.
 func (l *Library) Prepare() error {
-	if err := l.checkPaths(); err != nil {
+	if err := l.options.Paths.Check(); err != nil {
 		return err
 	}
 	_, err := l.w.StateFile("skills")

@@ -56,7 +56,7 @@ type Change struct {
 
 // Scan brings the index up to date and reports on the files. Other calls need no scan before them.
 func (l *Library) Scan(ctx context.Context, opts ScanOptions) (Scan, error) {
-	if err := l.checkPaths(); err != nil {
+	if err := l.options.Paths.Check(); err != nil {
 		return Scan{}, err
 	}
 	report, err := l.router.Scan(ctx, library.ScanOptions{Strict: opts.Strict, Force: opts.Force})
@@ -108,7 +108,7 @@ func (l *Library) Status(ctx context.Context) (Status, error) {
 }
 
 func (l *Library) status(ctx context.Context, also func(*library.View) error) (Status, error) {
-	if err := l.checkPaths(); err != nil {
+	if err := l.options.Paths.Check(); err != nil {
 		return Status{}, err
 	}
 	status := Status{Index: l.router.IndexPath()}

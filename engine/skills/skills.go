@@ -6,12 +6,8 @@ package skills
 
 import (
 	"context"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/counsel/counsel/advisors/library"
-	"github.com/counsel/counsel/engine/fault"
 	"github.com/counsel/counsel/engine/internal/router"
 	"github.com/counsel/counsel/engine/internal/workspace"
 	"github.com/counsel/counsel/engine/project"
@@ -32,16 +28,7 @@ type Option func(*Library)
 
 // WithPaths adds folders of skills, which must exist. A relative path starts from the project's Options.Dir.
 func WithPaths(dirs ...string) Option {
-	return func(l *Library) {
-		for _, dir := range dirs {
-			if dir = l.w.Env().ExpandHome(dir); !filepath.IsAbs(dir) {
-				dir = filepath.Join(l.w.Dir(), dir)
-			}
-			if dir = filepath.Clean(dir); !slices.Contains(l.options.Paths, dir) {
-				l.options.Paths = append(l.options.Paths, dir)
-			}
-		}
-	}
+	return func(l *Library) { l.options.Paths = l.options.Paths.With(l.w, dirs...) }
 }
 
 // WithWarnings has warn told of what was worked around, such as an outage of the embeddings endpoint. It must not call the Library.
@@ -71,18 +58,9 @@ func New(p *project.Project, options ...Option) *Library {
 	return l
 }
 
-func (l *Library) checkPaths() error {
-	for _, dir := range l.options.Paths {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return fault.New(fault.Input, "bad_path", "%s is not a folder", dir).WithHint("name a folder that holds skills, each as NAME/SKILL.md")
-		}
-	}
-	return nil
-}
-
 // read answers from one state of the library. The function may run twice, and must not call the Library's exported methods.
 func read[T any](ctx context.Context, l *Library, from func(*library.View) (T, error)) (result T, err error) {
-	if err := l.checkPaths(); err != nil {
+	if err := l.options.Paths.Check(); err != nil {
 		return result, err
 	}
 	err = l.router.Read(ctx, l.check, func(v *library.View) (err error) {

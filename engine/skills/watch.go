@@ -120,7 +120,7 @@ func (l *Library) Watch(opts WatchOptions) *Watcher {
 // Run watches until the context ends, and then returns nil. Call it once. What goes wrong on the way is a warning, and is
 // tried again.
 func (w *Watcher) Run(ctx context.Context) error {
-	if err := cmp.Or(w.opts.Check(), w.l.checkPaths()); err != nil {
+	if err := cmp.Or(w.opts.Check(), w.l.options.Paths.Check()); err != nil {
 		return err
 	}
 	if w.opts.OnChange != nil {

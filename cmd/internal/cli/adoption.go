@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) adoptionCommand() *cobra.Command {
-	return parent(&cobra.Command{
+	cmd := parent(&cobra.Command{
 		Use:   "adoption",
 		Short: "Record which skills helped, and install the proven ones",
 		Long: `Each recorded use moves a skill's confidence, which ranks it in "counsel suggest"
@@ -28,6 +28,8 @@ of 0.85, five uses and 80% success.`,
 			"no skill is ready to graduate; `counsel adoption stats` shows how far each is"),
 		a.adoptionGraduateCommand(),
 	)
+	pathFlag(cmd)
+	return cmd
 }
 
 func (a *app) adoptionRecordCommand() *cobra.Command {

@@ -143,7 +143,7 @@ func (a *app) daemonRunCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		opts.Paths, _ = cmd.Flags().GetStringArray("path") // the parent has the flag
+		opts.Paths = skillPaths(cmd)
 		if opts.Log = slog.New(slog.NewTextHandler(a.Stderr, nil)); a.json {
 			opts.Log = slog.New(slog.NewJSONHandler(a.Stderr, nil))
 		}

@@ -23,10 +23,20 @@ at home and in plugins. Every command sees the files as they are now.`,
 		Example: `  counsel skills route "fix a bug"
   counsel skills search pdf -p ~/more-skills`,
 	})
-	cmd.PersistentFlags().StringArrayP("path", "p", nil, "add this `folder` of skills (may be repeated)")
+	pathFlag(cmd)
 	cmd.AddCommand(a.skillsRouteCommand(), a.skillsSearchCommand(), a.skillsListCommand(), a.skillsCategoriesCommand(), a.skillsDetailCommand(),
 		a.skillsScanCommand(), a.skillsLintCommand(), a.skillsEvalCommand(), a.skillsGraphCommand(), a.skillsWatchCommand())
 	return cmd
+}
+
+// pathFlag gives a command and those under it -p, which skillPaths reads.
+func pathFlag(cmd *cobra.Command) {
+	cmd.PersistentFlags().StringArrayP("path", "p", nil, "add this `folder` of skills (may be repeated)")
+}
+
+func skillPaths(cmd *cobra.Command) []string {
+	paths, _ := cmd.Flags().GetStringArray("path") // a command without the flag has no extra folders
+	return paths
 }
 
 // withSkills makes a command's RunE from a function that needs the skill library, with the folders of -p.
@@ -37,9 +47,8 @@ func (a *app) withSkills(run func(ctx context.Context, lib *skills.Library, args
 // withClient is withSkills for a command that the daemon can serve.
 func (a *app) withClient(run func(ctx context.Context, lib *daemon.Client, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		paths, _ := cmd.Flags().GetStringArray("path") // a command without the flag has no extra folders
 		return a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			return run(ctx, daemon.Skills(p, daemon.Options{Paths: paths, Warn: a.warnOnce(), Progress: a.scanProgress()}), args)
+			return run(ctx, daemon.Skills(p, daemon.Options{Paths: skillPaths(cmd), Warn: a.warnOnce(), Progress: a.scanProgress()}), args)
 		})(cmd, args)
 	}
 }

@@ -46,7 +46,6 @@ not a change. With --json, each event is one line. It runs until interrupted.`,
 	}
 	options := watchFlags(cmd.Flags())
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-		paths, _ := cmd.Flags().GetStringArray("path") // the parent has the flag
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
 		// With nobody left to read the events, there is no point in going on.
@@ -72,7 +71,7 @@ not a change. With --json, each event is one line. It runs until interrupted.`,
 			})
 		}
 		warn := func(message string) { a.warn("%s", message) }
-		err := skills.New(p, skills.WithPaths(paths...), skills.WithWarnings(warn), skills.WithProgress(a.scanProgress())).Watch(opts).Run(ctx)
+		err := skills.New(p, skills.WithPaths(skillPaths(cmd)...), skills.WithWarnings(warn), skills.WithProgress(a.scanProgress())).Watch(opts).Run(ctx)
 		return errors.Join(err, failed)
 	})
 	return cmd

@@ -13,9 +13,11 @@ import (
 
 // withSuggester makes a command's RunE from a function that needs the suggester.
 func (a *app) withSuggester(run func(ctx context.Context, s *suggest.Suggester, args []string) error) func(*cobra.Command, []string) error {
-	return a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-		return run(ctx, suggest.New(p, suggest.WithWarnings(a.warnOnce())), args)
-	})
+	return func(cmd *cobra.Command, args []string) error {
+		return a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			return run(ctx, suggest.New(p, suggest.WithPaths(skillPaths(cmd)...), suggest.WithWarnings(a.warnOnce())), args)
+		})(cmd, args)
+	}
 }
 
 func (a *app) suggestCommand() *cobra.Command {
@@ -55,6 +57,7 @@ With no flag, the context is the uncommitted change, or else the whole project.`
 			return a.print(found, func(out *printer) { printSuggestions(out, found) })
 		}),
 	}
+	pathFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&r.Files, "file", nil, "a `path` that the work is on (repeatable)")
 	flags.StringArrayVar(&r.Domains, "domain", nil, "the `name` of a domain that the work is in (repeatable)")

@@ -18,8 +18,7 @@ import (
 
 // Options say how to open a Router. All are optional.
 type Options struct {
-	// Paths are extra folders of skills, as absolute paths.
-	Paths    []string
+	Paths    Paths
 	Warn     func(message string)
 	Progress func(done, total int)
 }

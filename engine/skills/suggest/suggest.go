@@ -72,7 +72,7 @@ type Suggestion struct {
 
 // Suggest returns the skills that suit a situation, best first. A source that fails costs a warning, and not the answer.
 func (s *Suggester) Suggest(ctx context.Context, r Request) ([]Suggestion, error) {
-	if err := r.check(); err != nil {
+	if err := cmp.Or(r.check(), s.paths.Check()); err != nil {
 		return nil, err
 	}
 	catalogues, err := s.catalogues()
@@ -116,7 +116,9 @@ func (s *Suggester) Suggest(ctx context.Context, r Request) ([]Suggestion, error
 	}
 	found = merge(slices.Concat(found, hints, fromCatalogues(hits, tallies, catalogues)))
 	for i := range found {
-		found[i].place(entries, shown)
+		if found[i].place(entries, shown); !found[i].Gap {
+			found[i].Command = s.showCommand(found[i].Name)
+		}
 		found[i].weigh(tallies[strings.ToLower(found[i].Name)])
 	}
 	found = slices.DeleteFunc(found, func(s Suggestion) bool { return s.Confidence < r.MinConfidence })
@@ -169,7 +171,7 @@ func merge(all []Suggestion) []Suggestion {
 	return merged
 }
 
-// place says whether the skill is installed, and how to read it.
+// place says whether the skill is installed, and where.
 func (s *Suggestion) place(entries []library.Entry, shown func(path string) string) {
 	for _, id := range []func(string) string{strings.TrimSpace, library.BareID} {
 		if i := slices.IndexFunc(entries, func(e library.Entry) bool { return strings.EqualFold(id(e.ID), s.Name) }); i >= 0 && !s.Gap {
@@ -177,9 +179,17 @@ func (s *Suggestion) place(entries []library.Entry, shown func(path string) stri
 			break
 		}
 	}
-	if !s.Gap {
-		s.Command = "counsel suggest show " + change.Word(s.Name)
+}
+
+func (s *Suggester) showCommand(name string) string {
+	words := []string{"counsel suggest show"}
+	for _, dir := range s.paths {
+		words = append(words, "-p", change.Word(dir))
 	}
+	if strings.HasPrefix(name, "-") {
+		words = append(words, "--")
+	}
+	return strings.Join(append(words, change.Word(name)), " ")
 }
 
 // weigh sets the confidence. It starts where adoption does, and a poor fit takes it down towards where the next source

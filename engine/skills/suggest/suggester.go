@@ -45,6 +45,7 @@ type Suggester struct {
 	w         *workspace.Workspace
 	warnings  func(string)
 	providers map[string]Provider
+	paths     router.Paths
 }
 
 // Option changes how a Suggester works.
@@ -59,6 +60,11 @@ func WithWarnings(warn func(message string)) Option {
 // WithProvider adds a catalogue, in place of any of that name in the user config. Adoption records refer to it by the name.
 func WithProvider(name string, p Provider) Option {
 	return func(s *Suggester) { s.providers[name] = p }
+}
+
+// WithPaths adds folders of installed skills, as the option of that name in package skills does.
+func WithPaths(dirs ...string) Option {
+	return func(s *Suggester) { s.paths = s.paths.With(s.w, dirs...) }
 }
 
 // New does no I/O.
@@ -80,7 +86,10 @@ type installed struct {
 
 // withInstalled calls read, which may run twice.
 func (s *Suggester) withInstalled(ctx context.Context, read func(installed) error) error {
-	r := router.New(s.w, router.Options{Warn: s.warnings})
+	if err := s.paths.Check(); err != nil {
+		return err
+	}
+	r := router.New(s.w, router.Options{Paths: s.paths, Warn: s.warnings})
 	defer r.Close()
 	return r.Read(ctx, library.Checked, func(v *library.View) error { return read(installed{v, r}) })
 }
