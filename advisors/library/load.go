@@ -124,7 +124,7 @@ func (f found) parse(src source) (*skillfile.File, error) {
 	switch {
 	case err != nil || f.graph == "":
 	case src.graphErr != nil:
-		file.Repairs = append(file.Repairs, fmt.Sprintf("ignored %s: %v", GraphFile, src.graphErr))
+		file.Repairs = append(file.Repairs, skillfile.IgnoredGraph+src.graphErr.Error())
 	default:
 		file.AddGraphMetadata(src.graph)
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/counsel/counsel/advisors/rank"
+	"github.com/counsel/counsel/advisors/skillfile"
 )
 
 // ScanOptions change what a scan does.
@@ -175,10 +176,18 @@ func (s *scanner) admit(files []*file, automatic bool) {
 	var losers []*file
 	for _, f := range files {
 		problem := "%s"
+		var notes []string
+		for note := range strings.Lines(f.notes) {
+			if note = strings.TrimSuffix(note, "\n"); strings.HasPrefix(note, skillfile.IgnoredGraph) {
+				s.report.Problems = append(s.report.Problems, Problem{f.graph, note})
+			} else {
+				notes = append(notes, note)
+			}
+		}
 		switch {
 		case f.status == Broken:
 			f.id, problem = "", "skipped: %s"
-		case s.opts.Strict && f.notes != "", automatic && f.status == Refused:
+		case s.opts.Strict && len(notes) > 0, automatic && f.status == Refused:
 			f.status, f.id, problem = Refused, "", "skipped, as it needs repair: %s"
 		default:
 			if f.status, f.id = Active, f.wantedID(); holders[f.id] == nil {
@@ -187,8 +196,8 @@ func (s *scanner) admit(files []*file, automatic bool) {
 				losers = append(losers, f)
 			}
 		}
-		for note := range strings.Lines(f.notes) {
-			s.report.Problems = append(s.report.Problems, Problem{f.path, fmt.Sprintf(problem, strings.TrimSuffix(note, "\n"))})
+		for _, note := range notes {
+			s.report.Problems = append(s.report.Problems, Problem{f.path, fmt.Sprintf(problem, note)})
 		}
 	}
 	for _, f := range losers {

@@ -211,6 +211,9 @@ func firstParagraph(body string) string {
 	return string(text[:min(len(text), maxDescription)])
 }
 
+// IgnoredGraph starts the repair that says why a graph-metadata.json could not be used. The skill's own file is not at fault.
+const IgnoredGraph = "ignored graph-metadata.json: "
+
 // AddGraphMetadata merges in the routing fields of a graph-metadata.json. The frontmatter wins where both set a value.
 func (f *File) AddGraphMetadata(data []byte) {
 	var fields Fields
@@ -219,7 +222,7 @@ func (f *File) AddGraphMetadata(data []byte) {
 		err = json.Unmarshal([]byte(text), &fields)
 	}
 	if err != nil {
-		f.repaired("ignored graph-metadata.json: %v", err)
+		f.repaired("%s%v", IgnoredGraph, err)
 		return
 	}
 	derived, _ := fields.own("derived").(map[string]any)
