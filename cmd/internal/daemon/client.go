@@ -8,6 +8,7 @@ import (
 
 	"github.com/counsel/counsel/engine/project"
 	"github.com/counsel/counsel/engine/skills"
+	"github.com/counsel/counsel/engine/skills/host"
 )
 
 // Options say which library to reach, and how. All are optional.
@@ -29,6 +30,7 @@ type Client struct {
 	*skills.Library
 	project  *project.Project
 	opts     Options
+	site     host.Site
 	place    place
 	degraded atomic.Bool
 }
@@ -42,8 +44,8 @@ func Skills(p *project.Project, opts Options) *Client {
 	if opts.Hook {
 		options = append(options, skills.Offline())
 	}
-	lib := skills.New(p, options...)
-	return &Client{Library: lib, project: p, opts: opts, place: placeOf(lib.IndexPath())}
+	site := host.Of(p, opts.Paths...)
+	return &Client{Library: skills.New(p, options...), project: p, opts: opts, site: site, place: placeOf(site.Index)}
 }
 
 // Degraded reports that a call wanted the daemon, and was answered without it.
@@ -128,7 +130,7 @@ const (
 
 func (c *Client) ask(ctx context.Context, op string, args, result any) outcome {
 	living := c.place.occupied()
-	if !living && !c.DaemonWanted() {
+	if !living && !c.site.DaemonWanted() {
 		return unwanted
 	}
 	budget, patience := defaultTime/2, commandPatience
@@ -148,7 +150,7 @@ func (c *Client) ask(ctx context.Context, op string, args, result any) outcome {
 	if err != nil || daemon.Build != build() {
 		return unreachable
 	}
-	req := request{Op: op, Build: build(), Args: encoded, Env: c.Env(), Offline: c.opts.Hook, Patience: min(patience, budget/2)}
+	req := request{Op: op, Build: build(), Args: encoded, Env: c.site.Env, Offline: c.opts.Hook, Patience: min(patience, budget/2)}
 	r, err := exchange(ctx, daemon.Socket, req, patience)
 	if err != nil || json.Unmarshal(r.Result, result) != nil {
 		return unreachable

@@ -134,7 +134,7 @@ func (c *Client) spawn(flags []string) (child, error) {
 	if err != nil {
 		return child{}, err
 	}
-	if err := c.Prepare(); err != nil {
+	if err := c.site.Prepare(); err != nil {
 		return child{}, err
 	}
 	if err := c.place.create(); err != nil {
@@ -150,12 +150,12 @@ func (c *Client) spawn(flags []string) (child, error) {
 	}
 	defer log.Close()
 	args := append([]string{"daemon", "run"}, flags...)
-	for _, dir := range c.Paths() {
+	for _, dir := range c.site.Paths {
 		args = append(args, "--path="+dir)
 	}
 	cmd := exec.Command(program, args...) // with no context, as it outlives this call
 	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = c.project.Root(), log, detached()
-	cmd.Env = slices.DeleteFunc(c.Env(), func(e string) bool { return strings.HasPrefix(e, "COUNSEL_TRUSTED=") })
+	cmd.Env = slices.DeleteFunc(slices.Clone(c.site.Env), func(e string) bool { return strings.HasPrefix(e, "COUNSEL_TRUSTED=") })
 	if err := cmd.Start(); err != nil {
 		return child{}, err
 	}
@@ -211,7 +211,7 @@ func (c *Client) Stop(ctx context.Context) (stopped bool, err error) {
 	if within(ctx, grace, gone) {
 		return true, nil
 	}
-	if d.PID > 0 && d.Host == host() && ctx.Err() == nil {
+	if d.PID > 0 && d.Host == hostname() && ctx.Err() == nil {
 		if process, err := os.FindProcess(d.PID); err == nil {
 			_ = process.Kill() // whether it has gone shows next
 		}

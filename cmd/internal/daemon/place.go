@@ -139,8 +139,8 @@ func listenAt(path string) (net.Listener, error) {
 	return listener, nil
 }
 
-// host names the set of process ids that this process sees. A container that shares the checkout has another.
-func host() string {
+// hostname names the set of process ids that this process sees. A container that shares the checkout has another.
+func hostname() string {
 	name, _ := os.Hostname()
 	namespace, _ := os.Readlink("/proc/self/ns/pid") // only Linux has it
 	return name + namespace

@@ -12,6 +12,7 @@ import (
 
 	"github.com/counsel/counsel/engine/project"
 	"github.com/counsel/counsel/engine/skills"
+	"github.com/counsel/counsel/engine/skills/host"
 	"github.com/counsel/counsel/policies"
 )
 
@@ -58,13 +59,14 @@ func (rs *readers) take(ctx context.Context, env policies.Env, offline bool) (*r
 	if r.project, err = project.Open(ctx, project.Options{Dir: rs.root, Env: append([]string{}, env...), Confined: true}); err != nil {
 		return nil, err
 	}
+	if host.Of(r.project, rs.paths...).Index != rs.index {
+		return nil, errors.Join(errors.New("the caller has other folders of skills"), r.project.Close())
+	}
 	options := []skills.Option{skills.WithPaths(rs.paths...), skills.Watched(), skills.WithWarnings(func(message string) { r.warnings = append(r.warnings, message) })}
 	if offline {
 		options = append(options, skills.Offline())
 	}
-	if r.lib = skills.New(r.project, options...); r.lib.IndexPath() != rs.index {
-		return nil, errors.Join(errors.New("the caller has other folders of skills"), r.project.Close())
-	}
+	r.lib = skills.New(r.project, options...)
 	return r, nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/counsel/counsel/cmd/internal/version"
 	"github.com/counsel/counsel/engine/project"
 	"github.com/counsel/counsel/engine/skills"
+	"github.com/counsel/counsel/engine/skills/host"
 )
 
 // DefaultIdle is how long a daemon waits for a request before it exits.
@@ -53,8 +54,9 @@ type server struct {
 // removed or replaced.
 func Serve(ctx context.Context, p *project.Project, opts ServeOptions) error {
 	lib := skills.New(p, skills.WithPaths(opts.Paths...), skills.WithWarnings(func(message string) { opts.Log.Warn(message) }))
-	at := placeOf(lib.IndexPath())
-	if err := lib.Prepare(); err != nil {
+	site := host.Of(p, opts.Paths...)
+	at := placeOf(site.Index)
+	if err := site.Prepare(); err != nil {
 		return err
 	}
 	if err := at.create(); err != nil {
@@ -74,7 +76,7 @@ func Serve(ctx context.Context, p *project.Project, opts ServeOptions) error {
 	}
 	defer listener.Close()
 	socket := listener.Addr().String()
-	if err := at.write(record{protocol, build(), version.String(), os.Getpid(), host(), socket, time.Now().UTC().Truncate(time.Second)}); err != nil {
+	if err := at.write(record{protocol, build(), version.String(), os.Getpid(), hostname(), socket, time.Now().UTC().Truncate(time.Second)}); err != nil {
 		return err
 	}
 	held := holding(at.lock())
@@ -86,7 +88,7 @@ func Serve(ctx context.Context, p *project.Project, opts ServeOptions) error {
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	s := &server{opts: opts, handlers: handlers(), stop: stop, readers: &readers{root: p.Root(), paths: lib.Paths(), index: lib.IndexPath()}}
+	s := &server{opts: opts, handlers: handlers(), stop: stop, readers: &readers{root: p.Root(), paths: site.Paths, index: site.Index}}
 	defer s.readers.close()
 	s.watcher = lib.Watch(s.watchOptions())
 	program, _ := os.Executable() // what cannot be found is not looked for again

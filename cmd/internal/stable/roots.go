@@ -11,6 +11,7 @@ import (
 	"github.com/counsel/counsel/advisors/library"
 	"github.com/counsel/counsel/cmd/internal/daemon"
 	"github.com/counsel/counsel/engine/fault"
+	"github.com/counsel/counsel/engine/skills/host"
 )
 
 // Only two of the nine take a skillsRoot, and their callers expect the other seven to see what was last scanned. So a
@@ -86,7 +87,7 @@ func (c *call) keepRoot(dir string) error {
 		return nil
 	}
 	rel, err := filepath.Rel(c.project.Root(), dir)
-	if err = cmp.Or(err, c.client.Prepare()); err != nil {
+	if err = cmp.Or(err, host.Of(c.project).Prepare()); err != nil {
 		return err
 	}
 	return os.WriteFile(path, []byte(rel), 0o600)
