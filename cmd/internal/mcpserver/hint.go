@@ -23,7 +23,7 @@ var toolHints = sync.OnceValue(func() (rules []hintRule) {
 		{"`counsel skills categories`", "list_skill_categories"},
 		{"`counsel suggest`", "suggest_skills"},
 		// A flag that is in no quoted command.
-		{"^((?:[^`]|`[^`]*`)*)--(artifact|base|evidence|gate|module|name|option|question|reason|risk|symbol|trigger)\\b", "$1`$2`"},
+		{"^((?:[^`]|`[^`]*`)*)--(artifact|base|evidence|gate|head|module|name|option|question|reason|risk|symbol|trigger)\\b", "$1`$2`"},
 	} {
 		rules = append(rules, hintRule{regexp.MustCompile(pair[0]), pair[1]})
 	}

@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -57,16 +58,38 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts project.Option
 func newServer(life context.Context, opts project.Options) *server {
 	opts.Confined = true
 	s := &server{opts: opts, life: life, patience: 50 * time.Second}
-	s.sdk = mcp.NewServer(&mcp.Implementation{Name: "counsel", Version: version.Get().Version}, &mcp.ServerOptions{
-		Instructions: instructions,
+	greeting := mcp.InitializeResult{
+		ServerInfo:   &mcp.Implementation{Name: "counsel", Version: version.Get().Version},
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
-	})
-	s.sdk.AddReceivingMiddleware(s.countTimeouts)
+		Instructions: instructions,
+	}
+	s.sdk = mcp.NewServer(greeting.ServerInfo, &mcp.ServerOptions{Instructions: instructions, Capabilities: greeting.Capabilities})
+	s.sdk.AddReceivingMiddleware(s.countTimeouts, greetAgain(greeting))
 	s.addConsultTools()
 	s.addWorkTools()
 	s.addSkillTools()
 	s.addSuggestTools()
 	return s
+}
+
+// greetAgain answers an initialize that follows server/discover, as from a host
+// that gave up on its probe. The SDK refuses it as a duplicate.
+func greetAgain(greeting mcp.InitializeResult) mcp.Middleware {
+	const lastWithInitialize = "2025-11-25"
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			result, err := next(ctx, method, req)
+			params, _ := req.GetParams().(*mcp.InitializeParams)
+			if err == nil || params == nil {
+				return result, err
+			}
+			again := greeting
+			if again.ProtocolVersion = lastWithInitialize; slices.Contains(mcp.SupportedProtocolVersions(), params.ProtocolVersion) {
+				again.ProtocolVersion = min(params.ProtocolVersion, lastWithInitialize)
+			}
+			return &again, nil
+		}
+	}
 }
 
 // answer is a tool's result twice over, because some hosts show the model only

@@ -1,8 +1,11 @@
 package mcpserver
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -108,6 +111,7 @@ func TestArgumentsAndHints(t *testing.T) {
 		{"consult", `{"trigger":"tradeoff","option":"a","options":["b"]}`, "options is given twice"},
 		{"consult", `{"trigger":"tradeoff","options":[1]}`, "options must be of type array of string"},
 		{"consult", `{}`, "trigger is missing"},
+		{"task", `{"action":"list","limit":-1}`, "cannot be -1"},
 		{"check", `[]`, "must be an object"},
 		{"route_skill", `{"text":"fix a bug"}`, "skill"},
 		{"task", `{"action":"create","title":"tidy","tag":"chore"}`, "chore"},
@@ -153,5 +157,38 @@ func TestABadLineIsAnsweredAndSkipped(t *testing.T) {
 	}
 	if got, want := strings.Join(got, ", "), "0 -32700, 0 -32600, 0 -32600, 0 -32600, 7 0"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestCapturedOpenings(t *testing.T) {
+	t.Parallel()
+	for _, host := range []string{"claude", "codex", "gemini", "opencode"} {
+		data, err := os.ReadFile("../../../testdata/captures/" + host + "/mcp_client_messages.json")
+		must(t, err)
+		var messages []json.RawMessage
+		must(t, json.Unmarshal(data, &messages))
+		in, requests := io.Pipe()
+		replies, out := io.Pipe()
+		go func() { out.CloseWithError(Serve(t.Context(), in, out, project.Options{})) }()
+		answers := bufio.NewReader(replies)
+		for _, message := range messages {
+			var line bytes.Buffer
+			must(t, json.Compact(&line, message))
+			_, err := fmt.Fprintln(requests, &line)
+			must(t, err)
+			var sent struct {
+				ID     any
+				Method string
+				Params struct{ ProtocolVersion string }
+			}
+			if must(t, json.Unmarshal(message, &sent)); sent.ID == nil {
+				continue
+			}
+			answer, err := answers.ReadString('\n')
+			if must(t, err); !strings.Contains(answer, `"result":`) || !strings.Contains(answer, sent.Params.ProtocolVersion) {
+				t.Errorf("%s, %s: %s", host, sent.Method, answer)
+			}
+		}
+		must(t, requests.Close())
 	}
 }

@@ -140,6 +140,9 @@ func listTasks(ctx context.Context, e *engine.Engine, in taskInput) (answer, err
 	if len(in.Tags) > 1 {
 		return answer{}, badArguments("list takes at most one tag")
 	}
+	if in.Limit < 0 {
+		return answer{}, badArguments("the limit cannot be %d", in.Limit)
+	}
 	tasks, err := e.Tasks(ctx, engine.TaskFilter{Tag: strings.Join(in.Tags, ""), Status: engine.TaskStatus(in.Status), Limit: cmp.Or(in.Limit, listedTasks)})
 	type summary struct {
 		ID     string            `json:"id"`
