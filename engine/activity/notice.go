@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/counsel/counsel/engine/internal/consult"
+	"github.com/counsel/counsel/engine/internal/observed"
 	"github.com/counsel/counsel/policies"
 	"github.com/counsel/counsel/triggers/change"
 	"github.com/counsel/counsel/triggers/rules"
@@ -45,7 +46,7 @@ func (a *Watcher) due(step streak.Step, moved []streak.Streak) []Notice {
 	var due []Notice
 	for _, s := range moved {
 		if s.Holds() {
-			due = append(due, streakNotice(s))
+			due = append(due, a.streakNotice(s))
 		}
 	}
 	edited := step.Kind == streak.Edit && step.Outcome == streak.Success && len(step.Paths) > 0
@@ -69,12 +70,12 @@ func newNotice(d consult.Due, topic string) Notice {
 	return Notice{Trigger: string(d.Trigger), Advisor: d.Advisor, Reason: d.Reason, Command: d.Command, topic: topic}
 }
 
-func streakNotice(s streak.Streak) Notice {
+func (a *Watcher) streakNotice(s streak.Streak) Notice {
 	topic := string(s.Trigger)
 	if s.Trigger != policies.UnplannedChange {
 		topic += fmt.Sprint(" ", s.Since.UnixMicro(), " ", s.Subject) // A later streak is news again.
 	}
-	return newNotice(consult.NewDue(s.Trigger, s.Trigger.Role(), s.Subject, s.Reason()), topic)
+	return newNotice(consult.NewDue(s.Trigger, s.Trigger.Role(), observed.Name(a.w, s), s.Reason()), topic)
 }
 
 func gateNotices(policy *policies.Policy, paths []string) []Notice {

@@ -62,7 +62,7 @@ func Holding(ctx context.Context, w *workspace.Workspace) ([]Streak, error) {
 			s.Subject = ""
 		}
 		if s.Holds() {
-			holding = append(holding, Streak{s.Trigger, s.Subject, s.Reason()})
+			holding = append(holding, Streak{s.Trigger, Name(w, s), s.Reason()})
 		}
 	}
 	return holding, err

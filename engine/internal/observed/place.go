@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/counsel/counsel/engine/internal/workspace"
+	"github.com/counsel/counsel/policies"
+	"github.com/counsel/counsel/triggers/streak"
 )
 
 // Place is a path in the project, relative to the root, with forward slashes.
@@ -44,6 +46,17 @@ func Locate(w *workspace.Workspace, from, name string) (Place, bool) {
 		p.Module = path.Dir(p.Path)
 	}
 	return p, true
+}
+
+// Name is how a command run by the caller must name a streak's subject. A module
+// is written in full where, from the caller's directory, it would be another.
+func Name(w *workspace.Workspace, s streak.Streak) string {
+	if s.Trigger == policies.RepeatedFailure {
+		if here, _ := Locate(w, w.Dir(), s.Subject); here.Exists && here.Path != s.Subject {
+			return filepath.ToSlash(filepath.Join(w.Root(), s.Subject))
+		}
+	}
+	return s.Subject
 }
 
 // resolve follows the links in as much of an absolute path as exists.
