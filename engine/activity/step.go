@@ -23,6 +23,10 @@ const (
 	maxLabel = 128
 )
 
+// minSecret is a length below that of any token that can be known by its form.
+// Shorter words, which most programs are, need not be searched for one.
+const minSecret = 16
+
 // step reduces a call to what may be stored and counted.
 func (a *Watcher) step(call Call) (streak.Step, error) {
 	s := streak.Step{
@@ -45,11 +49,7 @@ func (a *Watcher) step(call Call) (streak.Step, error) {
 		dir, pattern, operands = enter(dir, main.Dir), cmp.Or(pattern, main.Pattern), main.Operands
 	}
 	s.Kind, s.Outcome = cmp.Or(s.Kind, streak.Other), cmp.Or(s.Outcome, streak.Unknown)
-	if symbol := streak.Symbol(pattern); symbol != "" {
-		if _, secrets := mask.Text(symbol); len(secrets) == 0 {
-			s.Symbol = symbol
-		}
-	}
+	s.Program, s.Symbol = unlessSecret(s.Program), unlessSecret(streak.Symbol(pattern))
 	if s.Kind == streak.Edit && len(call.Paths) == 1 && streak.IsPlan(filepath.ToSlash(call.Paths[0])) {
 		s.Kind = streak.Plan // A host may keep its plans outside the project.
 	}
@@ -64,6 +64,16 @@ func (a *Watcher) step(call Call) (streak.Step, error) {
 		}
 	}
 	return s, nil
+}
+
+func unlessSecret(word string) string {
+	if len(word) < minSecret {
+		return word
+	}
+	if _, secrets := mask.Text(word); len(secrets) > 0 {
+		return ""
+	}
+	return word
 }
 
 // place sets a step's paths and module. An operand of a command could be

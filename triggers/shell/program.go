@@ -29,7 +29,7 @@ const (
 	// valueFlags take an argument that is not what the command works on.
 	valueFlags = " -c -e -k -o -r -run -t -coverprofile --config --output --out-dir --reporter "
 	// searchValueFlags do the same for grep and its kin.
-	searchValueFlags = " -A -B -C -M -T -f -g -j -m -t --after-context --before-context --context --exclude --exclude-dir --glob --include --max-count --max-depth --type --type-not "
+	searchValueFlags = " -A -B -C -M -T -g -j -m -t --after-context --before-context --context --exclude --exclude-dir --glob --include --max-count --max-depth --type --type-not "
 )
 
 func among(list, word string) bool {
@@ -54,7 +54,7 @@ func unwrap(args []string) []string {
 			return args
 		}
 		for len(args) > 0 && args[0] != "" && (strings.ContainsAny(args[0][:1], "-0123456789") || strings.Contains(args[0], "=")) {
-			if among(" -u -g -s -p --user --with --package ", args[0]) && len(args) > 1 {
+			if among(" -C -u -g -s -p --user --with --package ", args[0]) && len(args) > 1 {
 				args = args[1:]
 			}
 			args = args[1:]
@@ -156,8 +156,8 @@ func searchArguments(args []string) (pattern string, paths []string) {
 		case (args[i] == "-e" || args[i] == "--regexp") && i+1 < len(args):
 			i++
 			patterns = append(patterns, args[i])
-		case args[i] == "" || args[i] == "--files":
-			return "", nil // The pattern is in a variable, or there is none.
+		case args[i] == "" || among(" --files -f --file ", args[i]):
+			return "", nil // The pattern is in a variable or a file, or there is none.
 		default:
 			rest = append(rest, args[i])
 		}

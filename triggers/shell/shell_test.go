@@ -26,6 +26,8 @@ func TestMainCommand(t *testing.T) {
 		`grep -rn -A 3 "func Parse\(" src | head`:        `search|grep||src|func Parse\(`,
 		`git grep -e a_b -e aB`:                          "search|git grep|||a_b|aB",
 		`rg "$NAME" src`:                                 "search|rg|||",
+		`grep -f names.txt src`:                          "search|grep|||",
+		`env -C api go test`:                             "command|go test|||",
 		`ls | grep x`:                                    "read|ls|||",
 		`sed -i 's/a/b/' a.go`:                           "edit|sed||a.go|",
 		"cat > a.go <<'E'\ngit push\nE":                  "edit|cat||a.go|",

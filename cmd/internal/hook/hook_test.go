@@ -111,6 +111,7 @@ func TestToolCallsThatWereNotCaptured(t *testing.T) {
 		{"claude", `"PostToolUse","tool_name":"Bash","tool_input":{"command":"go test","run_in_background":true}`, "command go test unknown"},
 		{"claude", `"PostToolUse","tool_name":"Grep","tool_input":{"pattern":"ab"},"tool_response":{"numFiles":0,"content":"a:ab"}`, "search success"},
 		{"claude", `"PostToolUse","tool_name":"Write","tool_input":{"file_path":"/elsewhere/plans/x.md"}`, "plan success"},
+		{"claude", `"PostToolUseFailure","tool_name":"Bash","error":"Exit code 127","tool_input":{"command":"ghp_` + strings.Repeat("aB3", 12) + `"}`, "command failure"},
 		{"gemini", `"AfterTool","tool_name":"run_shell_command","tool_response":{"llmContent":"Output: a\nExit Code: 9\nb\nProcess Group PGID: 1"},` + test, "command go test success"},
 		{"cursor", `"postToolUse","tool_name":"Shell","tool_output":"{\"exitCode\":1}",` + test, "command go test failure"},
 		{"cursor", `"postToolUse","tool_name":"Shell","tool_output":"{\"exitCode\":0}",` + test, "command go test success"},
