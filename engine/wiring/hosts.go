@@ -42,8 +42,9 @@ type host struct {
 type part struct {
 	path    string
 	content content
-	// sign is text that shows the part to be there. A part that hosts share has none.
-	sign string
+	// signs are texts, any of which shows the part to be there. A part that hosts
+	// share has none.
+	signs []string
 }
 
 // content can be added to a file and taken out again. A nil slice is no file.
@@ -61,10 +62,10 @@ type stdioServer struct {
 func (s setup) host(name string) host {
 	command := change.Word(s.program) + " hook " + name + fallback
 	hooks := func(path string, timeout int, events ...hookEvent) part {
-		return part{path, hookSet{host: name, command: command, timeout: timeout, events: events}, " hook " + name}
+		return part{path, hookSet{host: name, command: command, timeout: timeout, events: events}, []string{"counsel hook " + name, " hook " + name + fallback}}
 	}
 	server := func(path, section string, entry any) part {
-		return part{path, jsonServer{section, entry}, `"counsel":`}
+		return part{path, jsonServer{section, entry}, []string{`"counsel":`}}
 	}
 	skill := func(dir string) part {
 		return part{path: dir + "/skills/advisor-consult/SKILL.md", content: ownFile{skillText, "<!-- ", " -->"}}
@@ -82,7 +83,7 @@ func (s setup) host(name string) host {
 		return host{note: "trust this project in Codex, and run /hooks there: it skips hooks that you have not reviewed", parts: []part{
 			hooks(".codex/hooks.json", hookTimeout,
 				hookEvent{name: "UserPromptSubmit"}, hookEvent{"PreToolUse", "Bash"}, hookEvent{name: "PostToolUse"}, hookEvent{name: "Stop"}),
-			{".codex/config.toml", tomlServer{s.program, s.keys}, "mcp_servers.counsel"},
+			{".codex/config.toml", tomlServer{s.program, s.keys}, []string{"mcp_servers.counsel"}},
 			skill(".agents"),
 		}}
 	case "gemini":
@@ -111,7 +112,7 @@ func (s setup) host(name string) host {
 		}
 		plugin := strings.Replace(pluginText, `"counsel"`, string(marshal(s.program, "", "")), 1)
 		return host{note: "restart OpenCode to load the plugin", parts: []part{
-			{".opencode/plugins/counsel.js", ownFile{plugin, "// ", ""}, `"hook", "opencode"`},
+			{".opencode/plugins/counsel.js", ownFile{plugin, "// ", ""}, []string{`"hook", "opencode"`}},
 			server(config, "mcp", struct {
 				Type    string   `json:"type"`
 				Command []string `json:"command"`

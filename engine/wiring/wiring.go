@@ -2,8 +2,8 @@
 // MCP server into the host's project settings, and installs the advisor-consult
 // skill.
 //
-// It adds only what is missing and removes only what it added, so that all else
-// in a file stays as it was, comments and layout included.
+// It adds only what is missing, and removes only counsel's entries and whatever
+// that leaves empty. All else in a file stays, comments and layout included.
 package wiring
 
 import (
@@ -129,7 +129,7 @@ func Wired(p *project.Project) []Host {
 	for _, name := range Hosts() {
 		for _, part := range (setup{root: p.Root()}).host(name).parts {
 			data, _ := os.ReadFile(filepath.Join(p.Root(), part.path)) // What cannot be read calls nothing.
-			if part.sign != "" && bytes.Contains(data, []byte(part.sign)) {
+			if slices.ContainsFunc(part.signs, func(sign string) bool { return bytes.Contains(data, []byte(sign)) }) {
 				wired = append(wired, Host{name, programIn(data)})
 				break
 			}

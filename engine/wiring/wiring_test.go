@@ -159,3 +159,16 @@ func TestALinkOutOfTheProjectIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnotherToolsHookIsNotOurs(t *testing.T) {
+	t.Parallel()
+	p := open(t, tree{".gemini/settings.json": `{"hooks":{"BeforeTool":[{"hooks":[{"command":"other hook gemini"}]}]}}`})
+	before := read(t, p)
+	if wired := wiring.Wired(p); len(wired) > 0 {
+		t.Errorf("wired: %v", wired)
+	}
+	apply(t, p, false, "codex")
+	if after := apply(t, p, true, "codex"); !maps.Equal(before, after) {
+		t.Errorf("left %v", slices.Sorted(maps.Keys(after)))
+	}
+}
