@@ -23,10 +23,6 @@ const (
 	maxLabel = 128
 )
 
-// minSecret is a length below that of any token that can be known by its form.
-// Shorter words, which most programs are, need not be searched for one.
-const minSecret = 16
-
 // step reduces a call to what may be stored and counted.
 func (a *Watcher) step(call Call) (streak.Step, error) {
 	s := streak.Step{
@@ -67,9 +63,6 @@ func (a *Watcher) step(call Call) (streak.Step, error) {
 }
 
 func unlessSecret(word string) string {
-	if len(word) < minSecret {
-		return word
-	}
 	if _, secrets := mask.Text(word); len(secrets) > 0 {
 		return ""
 	}

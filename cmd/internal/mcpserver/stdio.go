@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -64,7 +65,7 @@ func (c *stdio) scan() {
 	for start := time.Now(); c.unanswered.Load() > 0 && time.Since(start) < drainTime; {
 		time.Sleep(5 * time.Millisecond)
 	}
-	if c.readErr == io.EOF {
+	if errors.Is(c.readErr, io.EOF) {
 		c.hungUp()
 	}
 }
