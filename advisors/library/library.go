@@ -102,7 +102,7 @@ CREATE INDEX links_by_skill_id ON links (skill_id);
 CREATE TABLE blocks (key INTEGER PRIMARY KEY, data BLOB NOT NULL);`
 
 // format is stored with the index. Raise the first number when the schema changes, or how a file is read.
-const format = 4000 + rank.Format
+const format = 5000 + rank.Format
 
 // open connects to the index. Unless told to create it, it leaves l.db nil if there is none.
 func (l *Library) open(ctx context.Context, create bool) error {

@@ -120,7 +120,7 @@ func TestEveryHostsFolders(tt *testing.T) {
 	t.write("p/.claude/agents/README.md", "Not an agent.")
 	t.write("h/.codex/agents/m.toml", "name = 'm'\ndescription = 'Does a thing.'\n")
 	t.write("h/.claude/plugins/plain/agents/n.md", "Does a thing.")
-	t.wantIDs(t.open("s"), "a", "b", "box:o", "c", "d", "e", "ext:l", "f", "g", "h", "kit:j", "lower", "m", "nested", "plain:k", "plain:n", "subagent:a", "superpowers:i")
+	t.wantIDs(t.open("s"), "a", "b", "box:o", "c", "d", "e", "ext:l", "f", "g", "h", "i", "kit:j", "lower", "m", "nested", "plain:k", "plain:n", "subagent:a")
 }
 
 func TestLinksAreFollowedOnce(tt *testing.T) {

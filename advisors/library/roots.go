@@ -19,7 +19,7 @@ const (
 // Root is a folder to look in.
 type Root struct {
 	Dir string
-	// Scope is project, path or user. It is the namespace of a copy that another shadows.
+	// Scope is project, path, user or superpowers. It is the namespace of a copy that another shadows.
 	Scope string
 	// Kind is what the folder holds, or "" if it holds plugins, each with folders of both kinds.
 	Kind Kind
@@ -58,5 +58,5 @@ func hostRoots(scope, base, claude, codex string, opencode ...string) []Root {
 	add(Subagent, "agent", opencode...)
 	add("", "plugins", claude, codex, cursor)
 	add("", "extensions", gemini)
-	return append(roots, Root{Dir: filepath.Join(claude, "superpowers", "skills"), Scope: scope, Kind: Skill, Namespace: "superpowers"})
+	return append(roots, Root{Dir: filepath.Join(claude, "superpowers", "skills"), Scope: "superpowers", Kind: Skill})
 }
