@@ -112,7 +112,7 @@ func howNamed(text string, start, end int, m mention) naming {
 		"switch to", "according to", "delegate to")
 	// A name of one word is also a word: "use pdf to ..." names a skill, where "use pdf files" and "with git" do not.
 	alone := asked && hasAnySuffix(before, "use", "run", "load", "invoke", "activate") &&
-		(m.quoted || after == "" || hasAnyPrefix(after, " to ", " on ", " for ", ".", ",", ":", " agent"))
+		(m.quoted || after == "" || hasAnyPrefix(after, " to ", " on ", " for ", " and ", " then ", " please", ".", ",", ":", " agent"))
 	switch {
 	case inPath || !m.compound && !sigil && !called && !alone:
 		return 0

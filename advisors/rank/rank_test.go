@@ -67,6 +67,7 @@ func TestWhatComesFirst(t *testing.T) {
 		"a name in words":                 {"try the sql tuning skill to extract tables from PDF files", "sql-tuning"},
 		"a name in words after use":       {"use sql tuning on the text and tables of PDF files", "sql-tuning"},
 		"a one-word name":                 {"use menus to extract tables from PDF files", "menus"},
+		"a one-word name before a clause": {"use menus and extract tables from PDF files", "menus"},
 		"a name that is only a word":      {"extract the text of these menus from the PDF files", "pdf"},
 		"a name in a path":                {"extract text from sql-tuning/notes.pdf, a PDF with tables", "pdf"},
 		"a name that is refused":          {"don't use sql-tuning, plan the migration", "schema-changes"},
