@@ -60,7 +60,7 @@ With no flag, the context is the uncommitted change, or else the whole project.`
 	pathFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&r.Files, "file", nil, "a `path` that the work is on (repeatable)")
-	flags.StringArrayVar(&r.Domains, "domain", nil, "the `name` of a domain that the work is in (repeatable)")
+	flags.StringSliceVar(&r.Domains, "domain", nil, "the `name` of a domain that the work is in (repeatable, or with commas)")
 	flags.StringVar(&r.Intent, "intent", "", "what the work is meant to achieve, as `text`")
 	flags.StringVar(&r.Workflow, "workflow", "", "how it is done, as `text` or a pattern's id")
 	flags.IntVar(&r.Limit, "limit", 10, "show at most this many")
