@@ -24,7 +24,7 @@ type Skill struct {
 	GreekLetter  string   `json:"greek_letter"`
 	// Path is relative to the project if the file is inside it.
 	Path string `json:"path"`
-	// Kind is "skill" or "subagent", and Scope "project", "path" or "user".
+	// Kind is "skill" or "subagent", and Scope "project", "path", "user" or "superpowers".
 	Kind     string `json:"kind"`
 	Scope    string `json:"scope"`
 	Category string `json:"category"`

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/counsel/counsel/cmd/internal/daemon"
+	"github.com/counsel/counsel/cmd/internal/figure"
 	"github.com/counsel/counsel/engine/skills"
 )
 
@@ -128,7 +129,8 @@ func (a *app) graphValidateCommand() *cobra.Command {
 					for _, issue := range r.Errors {
 						out.f("%s: %s %s\n", out.bold(onOneLine(issue.Path)), out.red("error:"), onOneLine(issue.Message))
 					}
-					out.f("%d skills, %d edges (%d derived): %d errors, %d warnings\n", r.Nodes, r.Edges, r.Derived, len(r.Errors), len(r.Warnings))
+					out.f("%s, %s (%d derived): %s, %s\n", figure.Count(r.Nodes, "skill", "skills"), figure.Count(r.Edges, "edge", "edges"), r.Derived,
+						figure.Count(len(r.Errors), "error", "errors"), figure.Count(len(r.Warnings), "warning", "warnings"))
 				})
 			}
 			if err == nil && !r.Valid {
