@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/counsel/counsel/engine/fault"
@@ -53,6 +55,9 @@ func parent(cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return nil
+		}
+		if strings.ContainsAny(args[0], "{ \n") { // It may be a prompt, which no message repeats.
+			return usageError(cmd, "the command must come before its arguments")
 		}
 		var names []string
 		for _, c := range cmd.Commands() {
