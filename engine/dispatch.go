@@ -161,24 +161,31 @@ func (e *Engine) hear(c *consult.Consult, attempt string, o consult.Opinion) err
 	return e.fire(c, machine.Refuse, consult.Remark{Code: "late_answer", Reason: o.Seat + " answered after its call was given up", Reply: o.Reply})
 }
 
-// recover settles a call whose process has died: with the answers that it kept,
-// or else as unavailable. The write is conditional on what was read, so a verdict
-// that lands meanwhile stands.
+// recover settles a call whose process has ended: with the answers that it kept,
+// even if another clone has given the call up since, or else as unavailable. The
+// write is conditional on what was read, so a verdict that lands meanwhile stands.
 func (e *Engine) recover(ctx context.Context, c *consult.Consult) (*consult.Consult, error) {
-	if !c.Running() || lease.Alive(e.w, c.Pending.Attempt, e.now()) {
+	died := c.Running() && !lease.Alive(e.w, c.Pending.Attempt, e.now())
+	if !died && c.State != machine.Unavailable {
 		return c, nil
 	}
 	attempt := c.Pending.Attempt.ID
+	kept := lease.Kept(e.w, attempt)
+	if !died && len(kept) == 0 {
+		return c, nil
+	}
 	c, err := ledger.Update(ctx, e.w, c, func(c *consult.Consult) error {
-		stuck := func() bool { return c.Running() && c.Pending.Attempt.ID == attempt }
-		for _, o := range lease.Kept(e.w, attempt) {
-			if stuck() {
+		unsettled := func() bool {
+			return (c.Running() || c.State == machine.Unavailable) && c.Pending.Attempt.ID == attempt
+		}
+		for _, o := range kept {
+			if unsettled() {
 				if err := e.hear(c, attempt, o); err != nil {
 					return err
 				}
 			}
 		}
-		if stuck() {
+		if unsettled() && c.Running() {
 			return e.fire(c, machine.Fail, consult.Opinion{Cause: causeDied})
 		}
 		return nil

@@ -161,15 +161,20 @@ func TestCallInAnotherCloneRunsUntilItsDeadline(t *testing.T) {
 
 func TestKeptAnswerIsLoggedWithoutAnotherCall(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t)
-	c, attempt := f.running(f.w.CloneID())
-	if err := lease.Keep(f.w, attempt.ID, []consult.Opinion{lateLGTM}); err != nil {
-		t.Fatal(err)
+	for _, givenUp := range []bool{false, true} {
+		f := newFixture(t)
+		c, attempt := f.running(f.w.CloneID())
+		if givenUp && f.must(f.Show(t.Context(), c.ID())).State != Unavailable {
+			t.Fatal("the call was not given up")
+		}
+		if err := lease.Keep(f.w, attempt.ID, []consult.Opinion{lateLGTM}); err != nil {
+			t.Fatal(err)
+		}
+		if r := f.must(f.Retry(t.Context(), c.ID(), Call{})); r.Verdict != LGTM || r.Round != 1 {
+			t.Fatalf("given up %t: got %+v, want the kept LGTM", givenUp, r)
+		}
+		f.verify()
 	}
-	if r := f.must(f.Retry(t.Context(), c.ID(), Call{})); r.Verdict != LGTM || r.Round != 1 {
-		t.Fatalf("got %+v, want the kept LGTM", r)
-	}
-	f.verify()
 }
 
 func TestTextThatCannotBeStoredIsRefused(t *testing.T) {
