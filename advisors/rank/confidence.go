@@ -37,7 +37,13 @@ func (r *ranking) evidence(ranked []*candidate) float64 {
 	if len(ranked) >= 5 {
 		crowd = ranked[4].text() / best.text()
 	}
-	return 12.75 + r.calibration() +
+	// Among a handful of skills every word looks rare, so a mention in the body alone says little. This term is set by
+	// hand: the models saw no library that small.
+	inPassing := 0.0
+	if best.overlap == 0 && best.sentence == 0 {
+		inPassing = 4 / r.size
+	}
+	return 12.75 + r.calibration() - inPassing +
 		5.2*math.Log(best.text()/math.Sqrt(norm)) + // how much of the request the skill accounts for
 		4.8*min(0.8, best.related/best.text()) + // makes up for the discount on other words for the same thing
 		2.4*min(2, best.together/r.rarity(0)) - // several of the request's words in one sentence about the skill
