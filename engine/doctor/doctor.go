@@ -140,7 +140,7 @@ func (e *examination) index(ctx context.Context) error {
 	case status.Freshness == skills.Stale:
 		e.note(OK, "", "%d skills; the next use takes in files that have changed", status.Skills)
 	default:
-		e.note(OK, "", "%d skills, up to date", status.Skills)
+		e.note(OK, "", "up to date; skills: %d", status.Skills)
 	}
 	return nil
 }

@@ -33,6 +33,9 @@ answer, 6 escalated to the owner, 64 bad input, 69 newer store, 75 try again.`,
 			return err
 		},
 	})
+	if len(a.Args) > 0 && a.Args[0] == "--version" {
+		a.Args = append([]string{"version"}, a.Args[1:]...)
+	}
 	root.SetArgs(append([]string{}, a.Args...))
 	root.SetIn(a.Stdin)
 	root.SetOut(a.Stdout)
