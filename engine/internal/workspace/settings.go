@@ -15,29 +15,36 @@ func (w *Workspace) Config() (*policies.Config, error) { return w.config() }
 // Settings returns all layers, with the policy as the working tree has it.
 func (w *Workspace) Settings() (*policies.Settings, error) { return w.settings() }
 
+// Routing returns the settings of skill routing, in a fraction of the time that
+// Settings takes.
+func (w *Workspace) Routing() (policies.Routing, error) { return w.routing() }
+
+// sources are the layers that the user controls.
 func (w *Workspace) sources() (policies.Sources, error) {
 	user, err := policies.ReadFile(w.env.ConfigPath())
 	return policies.Sources{User: user, Env: w.env, Flags: w.flags}, err
 }
 
-func (w *Workspace) loadConfig() (*policies.Config, error) {
+// allSources adds the working tree's policy, under the name that users know it by.
+func (w *Workspace) allSources() (policies.Sources, error) {
 	src, err := w.sources()
 	if err != nil {
-		return nil, BadSettings(err)
+		return src, err
 	}
-	config, err := policies.LoadConfig(src)
-	return config, BadSettings(err)
+	src.Project, err = policies.ReadFile(filepath.Join(w.root, policies.PolicyPath))
+	if src.Project.Name != "" {
+		src.Project.Name = policies.PolicyPath
+	}
+	return src, err
 }
 
-func (w *Workspace) loadSettings() (*policies.Settings, error) {
-	policy, err := policies.ReadFile(filepath.Join(w.root, policies.PolicyPath))
-	if err != nil {
-		return nil, BadSettings(err)
+// load runs one of the loaders of package policies, and words its failure for the user.
+func load[T any](sources func() (policies.Sources, error), loader func(policies.Sources) (T, error)) (loaded T, err error) {
+	src, err := sources()
+	if err == nil {
+		loaded, err = loader(src)
 	}
-	if policy.Name != "" {
-		policy.Name = policies.PolicyPath
-	}
-	return w.load(policy)
+	return loaded, BadSettings(err)
 }
 
 // SettingsWith returns all layers, with another file as the project policy.
@@ -50,17 +57,10 @@ func (w *Workspace) SettingsWith(path string) (*policies.Settings, error) {
 	if err != nil {
 		return nil, fault.New(fault.Input, "bad_policy", "%w", err).WithHint("name a policy file, or none to check the project's")
 	}
-	return w.load(policies.File{Name: path, Data: data})
-}
-
-func (w *Workspace) load(policy policies.File) (*policies.Settings, error) {
-	src, err := w.sources()
-	if err != nil {
-		return nil, BadSettings(err)
-	}
-	src.Project = policy
-	settings, err := policies.Load(src)
-	return settings, BadSettings(err)
+	return load(w.sources, func(src policies.Sources) (*policies.Settings, error) {
+		src.Project = policies.File{Name: path, Data: data}
+		return policies.Load(src)
+	})
 }
 
 // BadSettings turns a problem in a settings file into an error for the user,

@@ -50,7 +50,9 @@ func Open(ctx context.Context, dir string, env policies.Env, flags map[string]st
 	default:
 		return nil, err
 	}
-	w.config, w.settings, w.routing = sync.OnceValues(w.loadConfig), sync.OnceValues(w.loadSettings), sync.OnceValues(w.loadRouting)
+	w.config = sync.OnceValues(func() (*policies.Config, error) { return load(w.sources, policies.LoadConfig) })
+	w.settings = sync.OnceValues(func() (*policies.Settings, error) { return load(w.allSources, policies.Load) })
+	w.routing = sync.OnceValues(func() (policies.Routing, error) { return load(w.allSources, policies.LoadRouting) })
 	return w, nil
 }
 
